@@ -7,10 +7,14 @@ pub mod data;
 pub mod error;
 mod linalg;
 pub mod objective;
+pub mod optimize;
 pub mod parameters;
 pub mod plot;
+pub mod prelude;
 pub mod real;
 pub mod solve;
+#[doc(hidden)]
+pub mod tape;
 
 pub use error::{Error, Result};
 pub use hessia_macros::{Parameters, Row, objective, residual};

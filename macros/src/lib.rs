@@ -2,6 +2,7 @@
 //! the `hessia` crate.
 
 mod constraint;
+mod function;
 mod objective;
 mod parameters;
 mod row;

@@ -1,0 +1,3 @@
+//! The one import that a program needs: `use hessia::prelude::*;`.
+
+pub use crate::{Parameters, Row, objective, residual};

@@ -1,1 +1,4 @@
 //! The objective module.
+
+mod problem;
+pub use problem::*;

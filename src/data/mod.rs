@@ -1,1 +1,27 @@
-//! The data module.
+//! Tables, the files that they are read from, and the formulas that turn them into design matrices.
+
+mod cell;
+mod column;
+mod design;
+mod factor;
+mod formula;
+mod levels;
+mod number_text;
+mod origin;
+mod read;
+mod row_set;
+mod table;
+mod view;
+
+pub use cell::{Cell, IntoColumn, Row};
+pub use column::Column;
+pub(crate) use column::{NumberRange, NumericColumn};
+pub(crate) use design::{Design, Encoding, LevelSurvey, Piece};
+pub(crate) use factor::FactorColumn;
+pub use formula::Formula;
+pub(crate) use formula::Terms;
+pub(crate) use levels::LevelOrder;
+pub(crate) use row_set::RowSet;
+pub use table::Table;
+
+pub use crate::error::RowLocation;

@@ -1,1 +1,5 @@
-//! The parameters module.
+//! Named variables: their constraints, the links that remove them, and their order in a flat vector.
+
+mod constraint;
+
+pub use constraint::Constraint;

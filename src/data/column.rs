@@ -7,7 +7,7 @@ use super::{
     factor::FactorBuilder,
     number_text::{Shape, parse_number},
 };
-use crate::error::{DataError, NumberFlaw, Result};
+use crate::error::{DataError, Result, ValueFlaw};
 
 /// The extent of the values that are not missing. With none, `min` is +∞ and `max` is −∞.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -54,11 +54,11 @@ impl<'a> NumericColumn<'a> {
     }
 }
 
-/// The value that keeps a column from being numbers.
+/// The value that keeps a column from being used as it stands.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Flaw {
     pub row: usize,
-    pub cause: NumberFlaw,
+    pub cause: ValueFlaw,
 }
 
 #[derive(Clone, Debug)]
@@ -66,7 +66,7 @@ pub(super) enum Values<'a> {
     Numbers(NumericColumn<'a>),
     /// 0 for false and 1 for true.
     Logical(NumericColumn<'a>),
-    /// Text. With a flaw it was meant as numbers, and serves as a factor only on request.
+    /// Text. With a flaw it serves as a factor only on request.
     Factor(FactorColumn<'static>, Option<Flaw>),
 }
 
@@ -90,7 +90,12 @@ impl<'a> Column<'a> {
 
     /// Text, marked if it looks like numbers gone wrong.
     pub(super) fn text(factor: FactorColumn<'static>) -> Self {
-        let flaw = find_flaw(&factor);
+        Self::text_in_notation(factor, &Shape::of)
+    }
+
+    /// As [`Self::text`], where `shape` knows how the source writes numbers.
+    pub(super) fn text_in_notation(factor: FactorColumn<'static>, shape: &dyn Fn(&str) -> Shape) -> Self {
+        let flaw = find_flaw(&factor, shape);
         Self(Values::Factor(factor, flaw))
     }
 
@@ -155,8 +160,8 @@ impl<'a> Column<'a> {
                 let Some(flaw) = flaw else { return Column::categories(taken) };
                 // Leaving out the stray words leaves numbers, but does not settle what a separator means.
                 let values: Option<Vec<f64>> = taken.levels.iter().map(|level| parse_number(level)).collect();
-                match (values, find_flaw(&taken)) {
-                    (Some(values), _) if flaw.cause != NumberFlaw::Separator => {
+                match (values, find_flaw(&taken, &Shape::of)) {
+                    (Some(values), _) if flaw.cause == ValueFlaw::StrayWord => {
                         Column::numbers(taken.spread(&values, f64::NAN))
                     }
                     (_, found) => {
@@ -208,8 +213,14 @@ impl<'a> Column<'a> {
 }
 
 /// Text was meant as numbers if at least half of its rows, or most of its distinct values, look like them.
-fn find_flaw(factor: &FactorColumn) -> Option<Flaw> {
-    let shapes: Vec<Shape> = factor.levels.iter().map(|level| Shape::of(level)).collect();
+fn find_flaw(factor: &FactorColumn, shape: &dyn Fn(&str) -> Shape) -> Option<Flaw> {
+    /// More distinct amounts than this are measurements, not the arms of an experiment.
+    const MAX_QUANTITY_LEVELS: usize = 12;
+    let mut shapes: Vec<Shape> = factor.levels.iter().map(|level| shape(level)).collect();
+    let measured = shapes.iter().filter(|&&shape| shape == Shape::Quantity).count() > MAX_QUANTITY_LEVELS;
+    for shape in shapes.iter_mut().filter(|shape| **shape == Shape::Quantity) {
+        *shape = if measured { Shape::Flawed(ValueFlaw::Formatted) } else { Shape::Word };
+    }
     let word_levels = shapes.iter().filter(|&&shape| shape == Shape::Word).count();
     if word_levels == shapes.len() {
         return None;
@@ -222,6 +233,6 @@ fn find_flaw(factor: &FactorColumn) -> Option<Flaw> {
     let (row, _) = factor.find(|code| shapes[code] != Shape::Number)?;
     match shapes[factor.codes[row] as usize] {
         Shape::Flawed(cause) => Some(Flaw { row, cause }),
-        _ => Some(Flaw { row, cause: NumberFlaw::StrayWord }),
+        _ => Some(Flaw { row, cause: ValueFlaw::StrayWord }),
     }
 }

@@ -139,10 +139,21 @@ impl FactorBuilder {
     }
 
     pub fn finish(self, order: LevelOrder) -> FactorColumn<'static> {
+        let (codes, levels) = self.into_parts();
+        FactorColumn::sorted(codes, levels, order)
+    }
+
+    /// The factor with its levels in the order in which they appeared.
+    pub fn finish_unsorted(self) -> FactorColumn<'static> {
+        let (codes, levels) = self.into_parts();
+        FactorColumn::new(codes, levels.into(), LevelOrder::Given)
+    }
+
+    fn into_parts(self) -> (Vec<u32>, Vec<String>) {
         let mut levels = vec![String::new(); self.code_of_level.len()];
         for (level, code) in self.code_of_level {
             levels[code as usize] = level;
         }
-        FactorColumn::sorted(self.codes, levels, order)
+        (self.codes, levels)
     }
 }

@@ -21,6 +21,8 @@ pub(crate) use factor::FactorColumn;
 pub use formula::Formula;
 pub(crate) use formula::Terms;
 pub(crate) use levels::LevelOrder;
+pub use read::Csv;
+pub(crate) use read::{Batches, DataFile};
 pub(crate) use row_set::RowSet;
 pub use table::Table;
 

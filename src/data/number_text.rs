@@ -1,6 +1,6 @@
 //! Numbers as text: how R prints them, and what in a column of text was meant as one.
 
-use crate::error::NumberFlaw;
+use crate::error::ValueFlaw;
 
 /// A number as R's `as.character` writes it: 15 significant digits, in the shorter of fixed and scientific
 /// notation. Whole numbers keep all their digits, so that distinct identifiers stay distinct.
@@ -29,26 +29,32 @@ pub(super) fn parse_number(text: &str) -> Option<f64> {
 pub(super) enum Shape {
     Number,
     /// Meant as a number, but not readable as one.
-    Flawed(NumberFlaw),
+    Flawed(ValueFlaw),
+    /// A number and a unit, such as "10 mg": a category if there are few.
+    Quantity,
     Word,
 }
 
 impl Shape {
     pub fn of(text: &str) -> Self {
-        if parse_number(text).is_some() {
-            return Self::Number;
-        }
+        if parse_number(text).is_some() { Self::Number } else { Self::of_unreadable(text) }
+    }
+
+    /// The shape of text that is known not to be a number in its file's notation.
+    pub fn of_unreadable(text: &str) -> Self {
         let decoration = |character: char| "$€£¥₹%‰()".contains(character) || character.is_whitespace();
         let sign = |character: char| "+-−".contains(character);
         let core = text.trim_matches(|character| decoration(character) || sign(character));
         if !is_digits_and_marks(core) {
-            Self::Word
+            let amount = core
+                .trim_end_matches(|character: char| character.is_alphabetic() || "°/²³".contains(character));
+            if is_digits_and_marks(amount.trim_end()) { Self::Quantity } else { Self::Word }
         } else if text.trim().trim_start_matches(['+', '-']) == core {
-            Self::Flawed(NumberFlaw::Separator)
+            Self::Flawed(ValueFlaw::Separator)
         } else if text.trim().strip_suffix('+') == Some(core) {
             Self::Word // an open class, such as "65+"
         } else {
-            Self::Flawed(NumberFlaw::Formatted)
+            Self::Flawed(ValueFlaw::Formatted)
         }
     }
 }

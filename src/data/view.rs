@@ -79,7 +79,7 @@ impl Table<'_> {
         let value = row.and_then(|row| factor.label(row)).unwrap_or_default().to_owned();
         let (column, location) = (name.to_owned(), self.locate(row.unwrap_or(0)));
         match flaw {
-            Some(flaw) => DataError::FlawedNumber { column, location, value, flaw: flaw.cause }.into(),
+            Some(flaw) => DataError::FlawedValue { column, location, value, flaw: flaw.cause }.into(),
             None => DataError::NotNumeric { column, location, value }.into(),
         }
     }

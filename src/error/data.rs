@@ -25,14 +25,14 @@ impl fmt::Display for RowLocation {
     }
 }
 
-/// Why a column that looks like numbers was not read as numbers.
+/// Why a value keeps its column from being used as it stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
-pub enum NumberFlaw {
+pub enum ValueFlaw {
     /// Some values are numbers and this one is not.
     #[error(
         "is not a number, though other values are. Correct it, declare it as missing with `Csv::missing`, \
-         or use `factor()` if the column holds categories"
+         or if the column holds categories use `factor()` or `Csv::text`"
     )]
     StrayWord,
     /// The value has a separator that may group thousands or mark decimals.
@@ -41,11 +41,79 @@ pub enum NumberFlaw {
          `Csv::decimal`, or save the file with plain numbers"
     )]
     Separator,
-    /// The value is a number with a currency or per cent sign, or in brackets.
+    /// The value is a number with a unit, a currency or per cent sign, or in brackets.
     #[error(
         "is a formatted number. Save the column as plain numbers, or use `factor()` if it holds categories"
     )]
     Formatted,
+    /// The value's bytes are not UTF-8.
+    #[error(
+        "is not UTF-8. Save the file as UTF-8, or state its encoding, as in `Csv::encoding(\"windows-1252\")`"
+    )]
+    Encoding,
+}
+
+/// What is wrong with a file.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message shows what the fields mean")]
+pub enum FileProblem {
+    /// The file is empty, or starts with its rows.
+    #[error(
+        "there is no header; add a line of names, give them with `Csv::names`, or point to it with `Csv::first_line`"
+    )]
+    NoHeader,
+    /// Two fields of the header are the same.
+    #[error("fields {first} and {second} of the header are both `{name}`; rename one")]
+    DuplicateName { name: String, first: usize, second: usize },
+    /// A row has more or fewer fields than the header.
+    #[error(
+        "the row has {found} fields where {expected} are expected. Put quotes around values that hold the \
+         separator and write numbers without thousands marks, or state the layout with `Csv::separator`, \
+         `Csv::first_line` and `Csv::last_line`"
+    )]
+    Ragged { found: usize, expected: usize },
+    /// The last row sums up the others.
+    #[error(
+        "the last row, {label:?}, looks like totals and not an observation; delete it, or state the last \
+         line to read with `Csv::last_line`"
+    )]
+    Totals { label: String },
+    /// A quoted field does not end.
+    #[error("a quote is opened and never closed; close it, and write a quote inside a field as two")]
+    OpenQuote,
+    /// A quoted field goes on after its closing quote.
+    #[error(
+        "text follows a closing quote; look for a quote left open, and write a quote inside a field as two"
+    )]
+    TextAfterQuote,
+    /// A record is absurdly long.
+    #[error("the row exceeds the limit of {limit} bytes; look for a quote that is never closed")]
+    LongRecord { limit: usize },
+    /// A record is absurdly wide.
+    #[error("the row exceeds the limit of {limit} fields; save the data with a row per observation")]
+    TooManyFields { limit: usize },
+    /// The header is not UTF-8.
+    #[error("the header {}", ValueFlaw::Encoding)]
+    Encoding,
+    /// The file holds NUL bytes.
+    #[error(
+        "this is not CSV text; unpack it or save it as CSV, or if it is UTF-16 with no byte-order mark, say so \
+         with `Csv::encoding`"
+    )]
+    NotText,
+    /// The file was written to while it was being read.
+    #[error("it changed while it was being read; work on a copy that nothing writes to")]
+    Changed,
+    /// The crate was built without Parquet.
+    #[error("reading Parquet needs the feature `parquet` of hessia")]
+    ParquetDisabled,
+    /// The Parquet reader refuses the file.
+    #[error("it is damaged, or not Parquet that can be read here ({cause})")]
+    Parquet { cause: String },
+    /// A Parquet column is nested or binary.
+    #[error("column `{column}` is not numbers, truth values or text; save it as one of those")]
+    UnsupportedType { column: String },
 }
 
 /// Why a file, a table or a formula cannot be used.
@@ -56,6 +124,12 @@ pub enum DataError {
     /// A file cannot be opened or read.
     #[error("cannot read {file}: {source}")]
     Io { file: String, source: std::io::Error },
+    /// A file is broken or ambiguous.
+    #[error("cannot read {file}{}: {problem}", .line.map_or_else(String::new, |line| format!(", line {line}")))]
+    File { file: String, line: Option<u64>, problem: FileProblem },
+    /// The options for reading CSV make no sense.
+    #[error("cannot read CSV with these options: {problem}")]
+    CsvOption { problem: String },
     /// No column has this name.
     #[error("there is no column `{name}`{}", suggestion(.nearest))]
     UnknownColumn { name: String, nearest: Option<String> },
@@ -85,9 +159,9 @@ pub enum DataError {
     /// Text is used where numbers are needed.
     #[error("`{column}` must hold numbers, but {location} has the text {value:?}")]
     NotNumeric { column: String, location: RowLocation, value: String },
-    /// A column of numbers has a value that cannot be read as one.
+    /// A column has a value that cannot be read as it was meant.
     #[error("{value:?} in column `{column}`, {location}, {flaw}")]
-    FlawedNumber { column: String, location: RowLocation, value: String, flaw: NumberFlaw },
+    FlawedValue { column: String, location: RowLocation, value: String, flaw: ValueFlaw },
     /// A value is neither true nor false.
     #[error("`{column}` must hold 0/1, TRUE/FALSE or yes/no, but {location} has {value:?}")]
     NotLogical { column: String, location: RowLocation, value: String },

@@ -73,6 +73,16 @@ impl Formula {
         self.0.expansion.group.as_deref()
     }
 
+    /// Every name that the formula uses, on either side, so that a file's other columns need not be read.
+    /// `None` if it has a `.`, which uses them all. A left side that names a parameter is listed too.
+    pub fn names(&self) -> Option<Vec<&str>> {
+        let Expansion { terms, removed, group, has_dot } = &self.0.expansion;
+        let others = self.0.left.iter().chain(&*terms.variables).chain(&*terms.offsets).chain(removed);
+        let mut names = terms::distinct_columns(others);
+        names.extend(group.as_deref().filter(|group| !names.contains(group)));
+        (!has_dot).then_some(names)
+    }
+
     /// If the left side is a transform such as `log(y)`, the table with that as a column named [`Self::left`].
     pub(crate) fn with_computed_left<'a>(&self, table: &Table<'a>) -> Result<Option<Table<'a>>> {
         let Some(left) = self.computed_left() else { return Ok(None) };

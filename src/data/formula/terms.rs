@@ -47,12 +47,14 @@ impl Terms {
 
     /// The table columns that the terms and offsets use, each once.
     pub(crate) fn columns(&self) -> Vec<&str> {
-        let mut columns = Vec::with_capacity(self.variables.len());
-        for variable in self.variables.iter().chain(&*self.offsets) {
-            variable.for_each_column(&mut |name| columns.push(name));
-        }
-        let mut seen = FxHashSet::with_capacity_and_hasher(columns.len(), Default::default());
-        columns.retain(|name| seen.insert(*name));
-        columns
+        distinct_columns(self.variables.iter().chain(&*self.offsets))
     }
+}
+
+pub(super) fn distinct_columns<'v>(variables: impl Iterator<Item = &'v Variable>) -> Vec<&'v str> {
+    let mut columns = Vec::with_capacity(variables.size_hint().0);
+    variables.for_each(|variable| variable.for_each_column(&mut |name| columns.push(name)));
+    let mut seen = FxHashSet::with_capacity_and_hasher(columns.len(), Default::default());
+    columns.retain(|name| seen.insert(*name));
+    columns
 }

@@ -1,37 +1,47 @@
-//! Reading tables from files.
+//! Reading tables from files, whole or in batches.
 
-use std::path::Path;
+mod csv;
+mod file;
+#[cfg(feature = "parquet")]
+mod parquet;
 
-use super::{
-    Column, LevelOrder, Table,
-    factor::FactorBuilder,
-    number_text::parse_number,
-    origin::{Origin, Run},
-};
-use crate::error::{DataError, Result};
+use std::{io, sync::Arc};
 
-impl Table<'static> {
-    /// Reads a CSV file with a header.
-    pub fn read_csv(path: impl AsRef<Path>) -> Result<Self> {
-        let file = path.as_ref().display().to_string();
-        let failed = |error: csv::Error| DataError::Io { file: file.clone(), source: error.into() };
-        let mut reader = csv::Reader::from_path(path).map_err(failed)?;
-        let header = reader.headers().map_err(failed)?.clone();
-        let records = reader.records().collect::<Result<Vec<_>, _>>().map_err(failed)?;
-        let column = |index: usize| {
-            let cells = || {
-                records.iter().map(|record| Some(&record[index]).filter(|cell| !["", "NA"].contains(cell)))
-            };
-            let numbers: Option<Vec<f64>> =
-                cells().map(|cell| cell.map_or(Some(f64::NAN), parse_number)).collect();
-            numbers.map(Column::numbers).unwrap_or_else(|| {
-                let mut builder = FactorBuilder::default();
-                cells().for_each(|cell| builder.push(cell));
-                Column::text(builder.finish(LevelOrder::Alphabetical))
-            })
-        };
-        let columns = header.iter().enumerate().map(|(index, name)| (name.into(), column(index))).collect();
-        let run = Run { row: 0, file: Some(file.as_str().into()), line: Some(2) };
-        Self::assemble(columns, records.len(), Origin::new(vec![run], 0))
+pub use self::csv::Csv;
+pub(crate) use self::file::{Batches, DataFile};
+use super::table::unknown_column;
+use crate::error::{DataError, Error, Result};
+
+fn io_error(file: &str) -> impl Fn(io::Error) -> Error {
+    move |source| DataError::Io { file: file.to_owned(), source }.into()
+}
+
+/// The positions among a file's `names` of the `wanted` columns, each once, or of all named columns.
+fn choose_columns(names: &[Option<Arc<str>>], wanted: Option<&[String]>) -> Result<Vec<(Arc<str>, usize)>> {
+    let named = || names.iter().zip(0..).filter_map(|(name, position)| Some((name.as_ref()?, position)));
+    let Some(wanted) = wanted else {
+        return Ok(named().map(|(name, position)| (name.clone(), position)).collect());
+    };
+    let mut chosen = Vec::new();
+    for wanted in wanted {
+        let found = named().find(|(name, _)| ***name == **wanted);
+        let (name, position) =
+            found.ok_or_else(|| unknown_column(wanted, named().map(|(name, _)| &**name)))?;
+        if chosen.iter().all(|&(_, other)| other != position) {
+            chosen.push((name.clone(), position));
+        }
     }
+    Ok(chosen)
+}
+
+/// A bar on standard error that is drawn only on a terminal, only for a large file, and clears itself.
+fn progress_bar(file: &str, bytes: u64, steps: u64) -> indicatif::ProgressBar {
+    const LONG_READ_BYTES: u64 = 64 << 20;
+    if bytes < LONG_READ_BYTES {
+        return indicatif::ProgressBar::hidden();
+    }
+    let style = indicatif::ProgressStyle::with_template("reading {msg} {wide_bar} {percent}% {eta}");
+    indicatif::ProgressBar::new(steps)
+        .with_style(style.expect("the template is valid"))
+        .with_message(file.to_owned())
 }

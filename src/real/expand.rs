@@ -1,12 +1,9 @@
 //! Primitives whose values are defined in cheaper ones, so that a function and its derivatives share one
 //! exponential. These forms are accurate in value only, and must not be differentiated.
 
+use super::kernels::normal::{LN_SQRT_TAU, NORMAL_RANGE};
 use super::primitive::spread;
-use super::slope::NORMAL_RANGE;
 use super::{Primitive, Real};
-
-/// ln √(2π)
-pub(super) const LN_SQRT_TAU: f64 = 0.918_938_533_204_672_8;
 
 impl Primitive {
     /// The value in other primitives, none of which expands in turn, or `None` if it has a kernel of its own.
@@ -26,6 +23,7 @@ impl Primitive {
                     _ => smaller * larger,
                 }
             }
+            LnBeta => x.min(y).ln_gamma() - x.max(y).ln_gamma_ratio(x.min(y)),
             NormalCdf => {
                 let tail = NormalTail::beyond(x).probability;
                 select(x, tail, 1.0 - tail)

@@ -10,6 +10,7 @@ mod forward;
 mod functions;
 mod jet;
 mod kernels;
+mod normal;
 mod number;
 mod operators;
 mod partials;

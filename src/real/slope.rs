@@ -5,11 +5,9 @@
 
 use std::f64::consts::{LN_2, LOG2_E, LOG10_E, SQRT_2};
 
+use super::kernels::normal::NORMAL_RANGE;
 use super::primitive::spread;
 use super::{Primitive, Real};
-
-/// Beyond this the normal density is 0 in double precision.
-pub(super) const NORMAL_RANGE: f64 = 40.0;
 
 impl Primitive {
     /// The partial derivative in argument number `which`, given the `result` at these arguments.

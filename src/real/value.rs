@@ -1,6 +1,9 @@
 //! The value of every primitive at plain numbers.
 
 use super::Primitive;
+use super::kernels::elementary::{self, harmless_at_zero};
+use super::kernels::normal::{self, Interval};
+use super::kernels::{gamma, ratios};
 use super::primitive::spread;
 
 impl Primitive {
@@ -10,20 +13,8 @@ impl Primitive {
         use Primitive::*;
         let [x, y, z] = spread(arguments);
         match self {
-            Min => {
-                if x < y || x.is_nan() {
-                    x
-                } else {
-                    y
-                }
-            }
-            Max => {
-                if x >= y || x.is_nan() {
-                    x
-                } else {
-                    y
-                }
-            }
+            Min => elementary::min(x, y),
+            Max => elementary::max(x, y),
             Select => {
                 if x < 0.0 {
                     y
@@ -37,7 +28,6 @@ impl Primitive {
 
     fn evaluate(self, x: f64, y: f64, z: f64) -> f64 {
         use Primitive::*;
-        let tail = |x: f64| 0.5 * libm::erfc(x / std::f64::consts::SQRT_2);
         match self {
             Add => x + y,
             Sub => x - y,
@@ -48,13 +38,7 @@ impl Primitive {
             Recip => x.recip(),
             Abs => x.abs(),
             Min | Max | Select => self.value(&[x, y, z]),
-            Gap => {
-                if x == y {
-                    0.0
-                } else {
-                    x - y
-                }
-            }
+            Gap => elementary::gap(x, y),
             Floor => x.floor(),
             Ceil => x.ceil(),
             Round => x.round(),
@@ -64,20 +48,8 @@ impl Primitive {
             Hypot => x.hypot(y),
             Powi(n) => x.powi(n),
             Powf | Pow => x.powf(y),
-            ScaledPow => {
-                if z == 0.0 {
-                    0.0
-                } else {
-                    z * x.powf(y)
-                }
-            }
-            LnBase => {
-                if x == 0.0 {
-                    0.0
-                } else {
-                    x.ln()
-                }
-            }
+            ScaledPow => z * harmless_at_zero(z, x).powf(y),
+            LnBase => harmless_at_zero(x, x).ln(),
             Exp => x.exp(),
             Exp2 => x.exp2(),
             ExpM1 => x.exp_m1(),
@@ -85,41 +57,11 @@ impl Primitive {
             Log2 => x.log2(),
             Log10 => x.log10(),
             Ln1p => x.ln_1p(),
-            Ln1pRatio(n) => {
-                let factorial = |n: u8| (1..=n).map(f64::from).product::<f64>();
-                let w = x / (1.0 + x);
-                let sum = if w.abs() < 0.5 {
-                    (0..56).rev().fold(0.0, |sum, k| sum * w + 1.0 / f64::from(n + 1 + k))
-                } else {
-                    (1..=n).fold(x.ln_1p() / w, |sum, k| (sum - 1.0 / f64::from(k)) / w)
-                };
-                -factorial(n) * sum * (-1.0 - x).powi(-1 - i32::from(n))
-            }
-            ExpM1Ratio(n) if x.abs() < 1.0 => {
-                (0..20).rev().fold(0.0, |sum, k| sum * x / f64::from(k + 1) + 1.0 / f64::from(n + 1 + k))
-            }
-            ExpM1Ratio(n) => (1..=n).fold(x.exp_m1() / x, |lower, k| (x.exp() - f64::from(k) * lower) / x),
-            XLnY => {
-                if x == 0.0 && !y.is_nan() {
-                    0.0
-                } else {
-                    x * y.ln()
-                }
-            }
-            XOverY => {
-                if x == 0.0 && !y.is_nan() {
-                    0.0
-                } else {
-                    x / y
-                }
-            }
-            Ln1mExp => {
-                if x < -0.7 {
-                    (-x.exp()).ln_1p()
-                } else {
-                    (-x.exp_m1()).ln()
-                }
-            }
+            Ln1pRatio(n) => ratios::ln_1p_ratio(n, x),
+            ExpM1Ratio(n) => ratios::exp_m1_ratio(n, x),
+            XLnY => x * harmless_at_zero(x, y).ln(),
+            XOverY => x / harmless_at_zero(x, y),
+            Ln1mExp => elementary::ln_1m_exp(x),
             Sin => x.sin(),
             Cos => x.cos(),
             Tan => x.tan(),
@@ -134,29 +76,19 @@ impl Primitive {
             Acosh => libm::acosh(x),
             Atanh => libm::atanh(x),
             SphericalBessel(n) => spherical_bessel(n, x),
-            LnGamma => libm::lgamma(x),
-            Polygamma(n) => polygamma(n, x),
-            LnGammaRatio => libm::lgamma(x + y) - libm::lgamma(x),
-            PolygammaGap(n) => polygamma(n, x + y) - polygamma(n, x),
-            LnBeta => libm::lgamma(x) + libm::lgamma(y) - libm::lgamma(x + y),
-            Erf => libm::erf(x),
-            Erfc => libm::erfc(x),
-            NormalPdf => (-0.5 * x * x - super::expand::LN_SQRT_TAU).exp(),
-            NormalExcess if x < 4.0 => NormalPdf.value(&[x]) / tail(x) - x,
-            NormalExcess => (1..60).rev().fold(0.0, |rest, k| f64::from(k) / (x + rest)),
-            NormalLnCdfSlope(n @ 2..) => {
-                let mut c = vec![NormalLnCdfSlope(0).value(&[x]), NormalLnCdfSlope(1).value(&[x])];
-                for k in 1..usize::from(n) {
-                    let square: f64 = (0..=k).map(|j| c[j] * c[k - j]).sum();
-                    c.push(-(x * c[k] + c[k - 1] + square) / (k + 1) as f64);
-                }
-                c[usize::from(n)] * (1..=n).map(f64::from).product::<f64>()
-            }
-            NormalLnInterval => (if x > 0.0 { tail(x) - tail(y) } else { tail(-y) - tail(-x) }).ln(),
-            NormalIntervalHazard => NormalPdf.value(&[x]) / NormalLnInterval.value(&[x, y]).exp(),
-            NormalIntervalExcess if x == f64::NEG_INFINITY => 0.0,
-            NormalIntervalExcess => NormalIntervalHazard.value(&[x, y]) - x,
-            Softplus | LnAddExp | Logistic | LogisticComplement | LogisticDensity | NormalCdf
+            LnGamma => gamma::ln_gamma(x),
+            Polygamma(n) => polygamma(n).at(x),
+            LnGammaRatio => gamma::ln_gamma_ratio(x, y),
+            PolygammaGap(n) => polygamma(n).gap(x, y),
+            Erf => normal::erf(x),
+            Erfc => normal::erfc(x),
+            NormalPdf => normal::density(x),
+            NormalExcess => normal::excess(x),
+            NormalLnCdfSlope(n @ 2..) => super::normal::ln_cdf_slope(n, x),
+            NormalLnInterval => Interval::new(x, y).ln(),
+            NormalIntervalHazard => Interval::new(x, y).hazard(),
+            NormalIntervalExcess => Interval::new(x, y).excess(),
+            LnBeta | Softplus | LnAddExp | Logistic | LogisticComplement | LogisticDensity | NormalCdf
             | NormalLnCdf | NormalLnCdfSlope(_) => {
                 self.expand(&[x, y]).expect("these primitives are defined by expansion")
             }
@@ -164,20 +96,12 @@ impl Primitive {
     }
 }
 
-fn polygamma(n: u8, x: f64) -> f64 {
-    let power = i32::from(n) + 1;
-    let far = x + 20.0;
-    let near: f64 = (0..20).map(|k| (x + f64::from(k)).powi(-power)).sum();
-    let integral = if n == 0 { -far.ln() } else { far.powi(1 - power) / f64::from(n) };
-    let mut sum = near + integral + 0.5 * far.powi(-power);
-    let mut term = f64::from(power) * far.powi(-power - 1) / 2.0;
-    for (k, bernoulli) in (1..).zip([1.0 / 6.0, -1.0 / 30.0, 1.0 / 42.0, -1.0 / 30.0, 5.0 / 66.0]) {
-        sum += bernoulli * term;
-        term *= f64::from((power + 2 * k - 1) * (power + 2 * k))
-            / f64::from((2 * k + 1) * (2 * k + 2))
-            / (far * far);
+fn polygamma(order: u8) -> gamma::Polygamma {
+    match order {
+        0 => gamma::Polygamma::DIGAMMA,
+        1 => gamma::Polygamma::TRIGAMMA,
+        _ => gamma::Polygamma::new(order),
     }
-    -sum * (1..=n).map(|k| -f64::from(k)).product::<f64>()
 }
 
 /// jₙ(x): the power series (DLMF 10.53.1) where the upward recurrence (DLMF 10.51.1) would cancel.

@@ -1,0 +1,3 @@
+//! `Real` and its functions.
+
+mod syntax;

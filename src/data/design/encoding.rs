@@ -173,8 +173,8 @@ fn choose_coding(variable: &Variable, finding: Finding, baselines: &[(String, St
 }
 
 /// A factor is coded by contrasts if the rest of its term lies within an earlier term, and otherwise by a
-/// dummy for every level (Chambers and Hastie, 1992, section 2.4.1). With no intercept, the first factor that
-/// would have contrasts takes its place.
+/// dummy for every level (Chambers and Hastie, 1992, section 2.4.1). With no intercept, the first factor has
+/// all its dummies.
 fn assign_contrasts(terms: &Terms, codings: &[Coding]) -> Vec<Vec<Part>> {
     let mut needs_intercept = terms.intercept == Intercept::Absent;
     let mut part = |index: usize, variable: usize| {
@@ -185,7 +185,7 @@ fn assign_contrasts(terms: &Terms, codings: &[Coding]) -> Vec<Vec<Part>> {
         let holds_rest =
             |earlier: &Vec<usize>| term.iter().all(|other| *other == variable || earlier.contains(other));
         let has_margin = term.len() == 1 || terms.terms[..index].iter().any(holds_rest);
-        let first_level = usize::from(has_margin && !std::mem::take(&mut needs_intercept));
+        let first_level = usize::from(!std::mem::take(&mut needs_intercept) && has_margin);
         Part { variable, first_level, width: levels - first_level }
     };
     let indexed = terms.terms.iter().enumerate();

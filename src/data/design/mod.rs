@@ -3,6 +3,8 @@
 mod encoding;
 mod matrix;
 mod survey;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use encoding::Encoding;
 pub(crate) use matrix::{Design, Piece};

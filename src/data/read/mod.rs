@@ -4,6 +4,8 @@ mod csv;
 mod file;
 #[cfg(feature = "parquet")]
 mod parquet;
+#[cfg(test)]
+mod tests;
 
 use std::{io, sync::Arc};
 

@@ -119,17 +119,19 @@ impl<'b> Sample<'b> {
     pub fn notation(&self, options: &Csv) -> Notation {
         let fields = || self.rows().flat_map(|record| &record.fields);
         let proofs = |mark| fields().filter(|field| proves_decimal(field.bytes, mark)).count();
-        let comma = match (options.decimal, options.thousands) {
-            (Some(mark), _) => mark == ',',
-            (_, Some(mark @ ('.' | ','))) => mark == '.',
+        let (decimal, presumed) = match (options.decimal, options.thousands) {
+            (Some(mark), _) => (mark as u8, false),
+            (_, Some('.')) => (b',', false),
+            (_, Some(',')) => (b'.', false),
             _ => match (proofs(b','), self.separator) {
-                (0, separator) if separator != b';' => false,
+                (0, b';') if proofs(b'.') == 0 => (b',', true),
+                (0, _) => (b'.', false),
                 // Between commas, a comma in quotes is decimal only if no value says otherwise.
-                (_, b',') => proofs(b'.') == 0,
-                (commas, _) => commas >= proofs(b'.'),
+                (_, b',') if proofs(b'.') > 0 => (b'.', false),
+                (commas, _) => (if commas >= proofs(b'.') { b',' } else { b'.' }, false),
             },
         };
-        Notation::new(if comma { b',' } else { b'.' }, options)
+        Notation::new(decimal, presumed, options)
     }
 }
 

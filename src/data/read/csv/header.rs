@@ -66,8 +66,10 @@ fn values<'r>(rows: &'r [Record], index: usize) -> impl Iterator<Item = &'r Fiel
 /// The header is the fullest record above the first that has numbers where the rows have them.
 fn find_header(sample: &Sample, notation: &Notation) -> usize {
     let records = &sample.records[..sample.records.len().min(MAX_PREAMBLE)];
+    // The later records are surely rows, however long the notes above them.
+    let body = &sample.records[sample.records.len() / 2..];
     let is_numeric = |&index: &usize| {
-        let present = || values(&sample.records, index).filter(|field| !notation.is_missing(field.bytes));
+        let present = || values(body, index).filter(|field| !notation.is_missing(field.bytes));
         let numbers = present().filter(|field| notation.is_number(field.bytes)).count();
         numbers > 0 && 2 * numbers >= present().count()
     };
@@ -91,7 +93,15 @@ fn find_header(sample: &Sample, notation: &Notation) -> usize {
         let has_number = record.fields.iter().any(|field| notation.is_number(field.bytes));
         let fullness =
             if first_row.is_some() { filled(record) } else { filled(record).min(sample.width / 2 + 1) };
-        (fits, fullness.min(sample.width), !has_number, !is_comment, blocks, Reverse(index))
+        (
+            fits,
+            fullness.min(sample.width),
+            !has_number,
+            !is_comment,
+            blocks,
+            record.fields.len() == sample.width,
+            Reverse(index),
+        )
     };
     let best = records[..first_row.unwrap_or(records.len())].iter().enumerate().map(merit).max();
     match (best, first_row) {

@@ -8,6 +8,8 @@ use crate::data::number_text::Shape;
 #[derive(Clone, Debug)]
 pub(super) struct Notation {
     decimal: u8,
+    /// Whether the decimal mark is only presumed, so that 1,250 may as well be 1250.
+    presumed: bool,
     thousands: Option<char>,
     missing_words: Vec<String>,
     /// Codes such as -99, which are missing however they are spelt.
@@ -15,9 +17,9 @@ pub(super) struct Notation {
 }
 
 impl Notation {
-    pub fn new(decimal: u8, options: &Csv) -> Self {
+    pub fn new(decimal: u8, presumed: bool, options: &Csv) -> Self {
         let (thousands, missing_words) = (options.thousands, options.missing.clone());
-        let mut notation = Self { decimal, thousands, missing_words, missing_numbers: Vec::new() };
+        let mut notation = Self { decimal, presumed, thousands, missing_words, missing_numbers: Vec::new() };
         let codes = options.missing.iter().filter_map(|word| notation.number(word.as_bytes()));
         notation.missing_numbers = codes.filter(|code| !code.is_nan()).collect();
         notation
@@ -55,6 +57,12 @@ impl Notation {
     #[inline]
     fn number(&self, field: &[u8]) -> Option<f64> {
         match self.thousands {
+            None if self.presumed
+                && field.contains(&self.decimal)
+                && !proves_decimal(field, self.decimal) =>
+            {
+                None
+            }
             None => parse_with_mark(field, self.decimal),
             Some(mark) => {
                 parse_with_mark(self.ungrouped(str::from_utf8(field).ok()?, mark)?.as_bytes(), self.decimal)

@@ -85,6 +85,27 @@ impl Cholesky {
         super::largest(&self.reciprocals).powi(-2)
     }
 
+    /// 1/Uⱼⱼ for each j.
+    #[inline]
+    pub fn reciprocal_diagonal(&self) -> &[f64] {
+        &self.reciprocals
+    }
+
+    /// Estimates the least eigenvalue from above by inverse iteration, and writes its unit `vector`.
+    pub fn least_eigenpair(&self, vector: &mut [f64]) -> f64 {
+        vector.iter_mut().enumerate().for_each(|(j, entry)| *entry = super::generic_entry(j, 0));
+        let mut eigenvalue = 0.0;
+        for _ in 0..2 {
+            self.solve_lower(vector);
+            let energy = dot(vector, vector);
+            self.solve_upper(vector);
+            let length = super::norm(vector);
+            super::scale(vector, 1.0 / length);
+            eigenvalue = energy / length / length;
+        }
+        eigenvalue
+    }
+
     /// Overwrites b with U⁻ᵀb, whose squared norm is bᵀA⁻¹b.
     #[inline]
     pub fn solve_lower(&self, b: &mut [f64]) {

@@ -1,7 +1,13 @@
 //! Dense linear algebra on slices. Matrices are stored column by column.
 
 mod cholesky;
+mod hull;
+mod qr;
+mod rank;
 mod vector;
 
 pub(crate) use cholesky::Cholesky;
+pub(crate) use hull::shortest_in_hull;
+pub(crate) use qr::Qr;
+pub(crate) use rank::{dependent_columns, isolate};
 pub(crate) use vector::*;

@@ -1,11 +1,11 @@
 //! Operations on vectors, in place.
 
-/// Σ aᵢbᵢ, in independent partial sums so that it vectorises.
-#[inline]
-pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
+/// Σ term(aᵢ, bᵢ), in independent partial sums so that it vectorises.
+#[inline(always)]
+fn sum_pairs(a: &[f64], b: &[f64], term: impl Fn(f64, f64) -> f64) -> f64 {
     const LANES: usize = 8;
     let b = &b[..a.len()];
-    let serial = |a: &[f64], b: &[f64]| a.iter().zip(b).fold(0.0, |sum, (a, b)| sum + a * b);
+    let serial = |a: &[f64], b: &[f64]| a.iter().zip(b).fold(0.0, |sum, (&a, &b)| sum + term(a, b));
     if a.len() < LANES {
         return serial(a, b);
     }
@@ -13,10 +13,40 @@ pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
     let mut s = [0.0; LANES];
     for (a, b) in a_blocks.iter().zip(b_blocks) {
         for lane in 0..LANES {
-            s[lane] += a[lane] * b[lane];
+            s[lane] += term(a[lane], b[lane]);
         }
     }
     ((s[0] + s[4]) + (s[2] + s[6])) + ((s[1] + s[5]) + (s[3] + s[7])) + serial(a_rest, b_rest)
+}
+
+/// Σ aᵢbᵢ.
+#[inline]
+pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
+    sum_pairs(a, b, |a, b| a * b)
+}
+
+/// Σ |aᵢbᵢ|.
+#[inline]
+pub(crate) fn absolute_dot(a: &[f64], b: &[f64]) -> f64 {
+    sum_pairs(a, b, |a, b| (a * b).abs())
+}
+
+/// a − b.
+pub(crate) fn difference(a: &[f64], b: &[f64]) -> Vec<f64> {
+    a.iter().zip(b).map(|(a, b)| a - b).collect()
+}
+
+/// vᵀAv.
+#[inline]
+pub(crate) fn quadratic_form(matrix: &[f64], vector: &[f64]) -> f64 {
+    let n = vector.len();
+    vector.iter().enumerate().map(|(j, v)| v * dot(&matrix[j * n..][..n], vector)).sum()
+}
+
+/// Sets the marked entries to zero.
+#[inline]
+pub(crate) fn clear_marked(vector: &mut [f64], marked: &[bool]) {
+    vector.iter_mut().zip(marked).for_each(|(x, &marked)| *x = if marked { 0.0 } else { *x });
 }
 
 /// The Euclidean norm, free of overflow and underflow in the squares.
@@ -70,4 +100,14 @@ pub(crate) fn transposed_product(matrix: &[f64], vector: &[f64], product: &mut [
     for (column, entry) in product.iter_mut().enumerate() {
         *entry = dot(&matrix[column * rows..][..rows], vector);
     }
+}
+
+/// Entry `index` of a fixed vector with no pattern, of magnitudes between 0.5 and 1: a direction that no
+/// symmetry of a problem makes special. Each `draw` gives another.
+#[inline]
+pub(crate) fn generic_entry(index: usize, draw: usize) -> f64 {
+    let mut bits = (index as u64 + 1 + ((draw as u64) << 40)).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+    bits = (bits ^ (bits >> 31)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+    let uniform = f64::from((bits >> 32) as i32) / 2f64.powi(32);
+    uniform + 0.5f64.copysign(uniform)
 }

@@ -1,19 +1,24 @@
 //! Solvers: one driver loop, a direction times a step rule, and a verdict on the point reached.
 
+mod differences;
+mod direction;
+mod driver;
+mod function;
 mod observer;
+mod plan;
+mod residuals;
 mod solution;
 mod solver;
+mod step;
+mod trail;
+mod verdict;
 
 pub use crate::error::{BestPoint, Cause, Counts, Runaway, SolveError};
 pub use observer::{History, Iteration, Log, Observer, Progress};
 pub use solution::{Criterion, Solution, StopReason};
 pub use solver::{Loss, Solver, StepRule, Stop};
 
-use crate::Result;
-use crate::objective::Problem;
+pub use plan::run;
 
-/// Minimises `problem` from `start`. `Ok` is always a verified minimum.
-pub fn run(problem: &mut dyn Problem, start: &[f64], solver: &Solver) -> Result<Solution> {
-    let _ = (problem, start, solver);
-    Err(SolveError::from(Cause::Unsuitable { needs: "a driver" }).into())
-}
+/// The most variables for which least squares are solved on a dense Jacobian, with a covariance.
+const DENSE_RESIDUAL_LIMIT: usize = 2_000;

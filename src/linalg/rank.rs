@@ -1,0 +1,39 @@
+//! The rank of a symmetric matrix, by Cholesky's method with pivoting (Golub and Van Loan, section 4.2.8).
+
+use super::dot;
+
+/// Marks the columns left over once a well-conditioned positive definite block has been chosen, greedily.
+/// Column j can join the block while its pivot exceeds `thresholds[j]`.
+pub(crate) fn dependent_columns(matrix: &[f64], thresholds: &[f64]) -> Vec<bool> {
+    let n = thresholds.len();
+    let mut dependent = vec![true; n];
+    let mut pivots: Vec<f64> = matrix.iter().step_by(n + 1).copied().collect();
+    let mut factor = vec![0.0; n * n];
+    for rank in 0..n {
+        let eligible = (0..n).filter(|&j| dependent[j] && pivots[j] > thresholds[j]);
+        let Some(chosen) = eligible.max_by(|&a, &b| pivots[a].total_cmp(&pivots[b]).then(b.cmp(&a))) else {
+            break;
+        };
+        dependent[chosen] = false;
+        let root = pivots[chosen].sqrt();
+        for j in (0..n).filter(|&j| dependent[j]) {
+            let known = dot(&factor[j * n..][..rank], &factor[chosen * n..][..rank]);
+            let entry = (matrix[chosen * n + j] - known) / root;
+            factor[j * n + rank] = entry;
+            pivots[j] -= entry * entry;
+        }
+    }
+    dependent
+}
+
+/// Replaces the marked rows and columns by those of the identity, which takes them out of any solve.
+#[inline]
+pub(crate) fn isolate(matrix: &mut [f64], marked: &[bool]) {
+    let n = marked.len();
+    for j in (0..n).filter(|&j| marked[j]) {
+        for i in 0..n {
+            (matrix[j * n + i], matrix[i * n + j]) = (0.0, 0.0);
+        }
+        matrix[j * n + j] = 1.0;
+    }
+}

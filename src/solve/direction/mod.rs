@@ -1,0 +1,4 @@
+//! Directions, and the quadratic models of trust-region methods.
+
+pub(super) mod bfgs;
+pub(super) mod newton;

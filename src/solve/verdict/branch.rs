@@ -1,0 +1,53 @@
+//! Checking, by finite steps, derivatives that a branch or an escape may have hidden.
+
+use super::{Finding, Inquiry};
+use crate::Result;
+use crate::linalg::{dot, generic_entry};
+use crate::objective::Order;
+
+/// Variables that are tried one by one once a step in all of them has shown a discrepancy.
+const AXES: usize = 500;
+
+impl Inquiry<'_, '_> {
+    /// The finding for a point that is a minimum if its derivatives are true.
+    pub(super) fn check_branches(&mut self) -> Result<Finding> {
+        let (run, n) = (&*self.run, self.run.state.point.len());
+        if !run.state.evaluation.branched {
+            return Ok(Finding::Minimum { kink: false });
+        }
+        // Steps that raise the value by a little more than noise, so that a hidden slope stands out.
+        let rise = 100.0 * self.margin;
+        let mut steps: Vec<f64> = (0..n).map(|j| 1e-6 * run.trail.size(j)).collect();
+        if run.state.order == Order::Hessian {
+            for (step, curvature) in steps.iter_mut().zip(run.state.curvatures()).filter(|(_, h)| *h > 0.0) {
+                *step = (rise / curvature).sqrt().clamp(1e-3 * *step, 1e4 * *step);
+            }
+        }
+        let generic: Vec<f64> =
+            steps.iter().enumerate().map(|(j, step)| step * generic_entry(j, 0)).collect();
+        if self.is_smooth(&generic, 1.0)? && self.is_smooth(&generic, -1.0)? {
+            return Ok(Finding::Minimum { kink: false });
+        }
+        let axis = |j: usize| (0..n).map(|i| if i == j { steps[j] } else { 0.0 }).collect::<Vec<_>>();
+        for direction in (0..n.min(AXES)).map(axis).chain([generic]) {
+            if let Some(finding) = self.follow_line(&direction, 1.0)? {
+                return Ok(finding);
+            }
+        }
+        Ok(Finding::Minimum { kink: true })
+    }
+
+    /// Whether the change in value over a step agrees with the slopes at its ends. Across a kink or a hidden
+    /// slope the trapezoid rule is wrong by half.
+    fn is_smooth(&mut self, direction: &[f64], distance: f64) -> Result<bool> {
+        if !self.sample(direction, distance, Order::Gradient)?.is_finite() {
+            return Ok(true);
+        }
+        let (from, to) = (&self.run.state, &self.run.trial);
+        let step = crate::linalg::difference(&to.point, &from.point);
+        let by_slopes = 0.5 * (dot(from.gradient(), &step) + dot(to.gradient(), &step));
+        let by_values = to.value() - from.value();
+        let allowed = 0.1 * by_slopes.abs() + self.margin + 100.0 * to.noise;
+        Ok((by_values - by_slopes).abs() <= allowed)
+    }
+}

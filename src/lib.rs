@@ -5,6 +5,7 @@ extern crate self as hessia;
 
 pub mod data;
 pub mod error;
+mod graph;
 mod linalg;
 pub mod objective;
 pub mod optimize;

@@ -1,0 +1,83 @@
+//! One recording at one point: the stable forms, for results that direct evaluation could not give.
+
+use super::differentiate::pair_index;
+use super::facts::Input;
+use super::nodes::{Graph, Id, Operation};
+use crate::tape::{Guard, Node, Recording};
+
+/// The value and derivatives of one output.
+pub(crate) struct StableOutput {
+    pub(crate) value: f64,
+    /// Empty at order 0.
+    pub(crate) gradient: Vec<f64>,
+    /// Dense and row-major; empty below order 2.
+    pub(crate) hessian: Vec<f64>,
+}
+
+fn imported(recording: &Recording) -> (Graph, Vec<Id>) {
+    let mut graph = Graph::new(&vec![Input::VARIABLE; recording.inputs]);
+    let ids = graph.import(recording);
+    (graph, ids)
+}
+
+impl Graph {
+    /// The values of `needed`, which holds operands before users, indexed by id.
+    fn values(&self, inputs: &[f64], needed: &[Id]) -> Vec<f64> {
+        let mut values = vec![f64::NAN; self.nodes.len()];
+        for &id in needed {
+            values[id.index()] = self.node(id).value(inputs, |operand| values[operand.index()]);
+        }
+        values
+    }
+}
+
+/// Every output of `recording` with its derivatives up to `order`, at the point where it was made.
+pub(crate) fn stable_derivatives(recording: &Recording, order: usize) -> Vec<StableOutput> {
+    let (mut graph, ids) = imported(recording);
+    let variables = recording.inputs;
+    let evaluate = |&output: &u32| {
+        let roots = graph.derivatives(ids[output as usize], variables, order);
+        let present: Vec<Id> = roots.iter().flatten().copied().collect();
+        let values = graph.values(&recording.values[..variables], &graph.reachable(&present));
+        let at = |index: usize| roots[index].map_or(0.0, |id| values[id.index()]);
+        let entry = |flat: usize| at(1 + variables + pair_index(flat / variables, flat % variables));
+        StableOutput {
+            value: at(0),
+            gradient: (1..=variables).filter(|_| order >= 1).map(at).collect(),
+            hessian: if order >= 2 { (0..variables * variables).map(entry).collect() } else { Vec::new() },
+        }
+    };
+    recording.outputs.iter().map(evaluate).collect()
+}
+
+/// The same function in stable forms. What an operand of 0 or ±∞ holds in place becomes a constant.
+pub(crate) fn simplify(recording: &Recording) -> Recording {
+    let (graph, ids) = imported(recording);
+    let kept =
+        recording.guards.iter().flat_map(|guard| [guard.left, guard.right]).chain(recording.outputs.clone());
+    let roots: Vec<Id> =
+        (0..recording.inputs as u32).map(Id).chain(kept.map(|old| ids[old as usize])).collect();
+    let needed = graph.reachable(&roots);
+    let values = graph.values(&recording.values[..recording.inputs], &needed);
+    let mut positions = vec![0; graph.nodes.len()];
+    for (position, id) in (0..).zip(&needed) {
+        positions[id.index()] = position;
+    }
+    let node = |&id: &Id| match graph.node(id).operation {
+        Operation::Input(index) => Node::Input(index),
+        Operation::Apply(primitive) if graph.facts(id).varies() => {
+            Node::Apply(primitive, graph.node(id).operands.map(|operand| positions[operand.index()]))
+        }
+        _ => Node::Constant(values[id.index()]),
+    };
+    let moved = |old: u32| positions[ids[old as usize].index()];
+    let guard = |guard: &Guard| Guard { left: moved(guard.left), right: moved(guard.right), ..*guard };
+    Recording {
+        inputs: recording.inputs,
+        nodes: needed.iter().map(node).collect(),
+        values: needed.iter().map(|id| values[id.index()]).collect(),
+        guards: recording.guards.iter().map(guard).collect(),
+        outputs: recording.outputs.iter().map(|&output| moved(output)).collect(),
+        escaped: recording.escaped,
+    }
+}

@@ -6,6 +6,8 @@ extern crate self as hessia;
 pub mod data;
 pub mod error;
 mod graph;
+#[doc(hidden)]
+pub mod likelihood;
 mod linalg;
 pub mod objective;
 pub mod optimize;

@@ -1,12 +1,14 @@
 //! What can go wrong. Every message names the cause, where it is, and the remedy.
 
 mod data;
+mod model;
 mod objective;
 mod solve;
 
 use std::fmt;
 
 pub use data::*;
+pub use model::*;
 pub use objective::*;
 pub use solve::*;
 
@@ -20,6 +22,9 @@ pub enum Error {
     /// A file, a table or a formula cannot be used.
     #[error(transparent)]
     Data(Box<DataError>),
+    /// A model does not suit its table, or a fit cannot answer what was asked of it.
+    #[error(transparent)]
+    Model(Box<ModelError>),
     /// A point or a function does not suit the objective.
     #[error(transparent)]
     Objective(Box<ObjectiveError>),
@@ -37,7 +42,7 @@ macro_rules! boxed_conversions {
         }
     )*};
 }
-boxed_conversions!(Data(DataError), Objective(ObjectiveError), Solve(SolveError));
+boxed_conversions!(Data(DataError), Model(ModelError), Objective(ObjectiveError), Solve(SolveError));
 
 impl fmt::Debug for Error {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -1,0 +1,212 @@
+//! A function on a layout: what has been recorded of it, and passes over rows with that.
+
+use std::sync::Mutex;
+
+use super::direct::Callee;
+use super::evaluator::{Evaluator, Lesson};
+use super::frame::{Binding, Frame, Slots};
+use super::function::Function;
+use super::layout::Layout;
+use super::pass::{Halt, Pass, Workspace};
+use super::reduce::{Sums, Wanted, map_chunks};
+use super::shard::Shard;
+use super::signature::Content;
+use super::survey::Extent;
+use super::units::{Block, Units};
+use crate::Result;
+use crate::graph::{Input, Sign, Stage};
+use crate::objective::Order;
+use crate::parameters::Constraint;
+
+/// A feed that is not a predictor.
+#[derive(Clone, Copy)]
+pub(super) enum DataFeed {
+    Argument(usize),
+    /// Whether an `Option` parameter has a value.
+    Presence(usize),
+}
+
+pub(crate) struct Engine<'l> {
+    pub(crate) layout: &'l Layout,
+    pub(super) callee: Callee,
+    pub(super) data_feeds: Vec<DataFeed>,
+    /// What is known of each feed.
+    inputs: Vec<Input>,
+    /// One for each size of unit that runs in lanes, in order of size.
+    pub(super) evaluators: Vec<Evaluator>,
+    spare: Mutex<Vec<Workspace>>,
+}
+
+impl<'l> Engine<'l> {
+    /// `extents` describes the data arguments over all `rows` rows. It may be empty.
+    pub(crate) fn new(function: Function, layout: &'l Layout, extents: &[Extent], rows: usize) -> Self {
+        let predictors = layout.predictors.len();
+        let mut frame = Frame { per_row: vec![false; predictors], predictors, ..Frame::default() };
+        let variable = |index| Input {
+            active: layout.is_free(index),
+            stage: if layout.is_uniform(index) { Stage::Uniform } else { Stage::Lane },
+            sign: Sign::of_minimum(
+                layout.parameters[layout.predictors[index].parameter].constraint.bounds().0,
+            ),
+            finite: true,
+        };
+        let mut inputs: Vec<Input> = (0..predictors).map(variable).collect();
+        let (mut data_feeds, mut data, mut parameter) = (Vec::new(), 0, 0);
+        for argument in function.signature.arguments {
+            let next = frame.per_row.len();
+            let mut add = |feed, extent| {
+                data_feeds.push(feed);
+                inputs.push(datum(extent, rows));
+                frame.per_row.push(argument.per_row);
+            };
+            let presence = argument.optional.then_some(next);
+            let binding = if let Content::Parameter(_) = argument.content {
+                if argument.optional {
+                    add(DataFeed::Presence(parameter), Extent::UNKNOWN);
+                }
+                let (feeds, own) = (layout.predictors_of(parameter), &layout.parameters[parameter]);
+                frame.per_row[feeds.clone()].fill(argument.per_row);
+                parameter += 1;
+                Binding { feed: feeds.start, length: own.entries.len(), constraint: own.constraint, presence }
+            } else {
+                add(DataFeed::Argument(data), extents.get(data).copied().unwrap_or(Extent::UNKNOWN));
+                data += 1;
+                Binding {
+                    feed: next,
+                    length: layout.levels(data - 1).len(),
+                    constraint: Constraint::Free,
+                    presence,
+                }
+            };
+            frame.bindings.push(binding);
+        }
+        let callee = Callee { function, frame };
+        Self { layout, callee, data_feeds, inputs, evaluators: Vec::new(), spare: Mutex::default() }
+    }
+
+    /// The sum over `units` at `point`.
+    pub(crate) fn sum(
+        &mut self,
+        shard: &Shard<'_>,
+        units: &Units,
+        point: &[f64],
+        wanted: Wanted,
+    ) -> Result<Sums> {
+        let dimension = self.layout.dimension;
+        let entries = if wanted.has_matrix() { dimension * dimension } else { dimension };
+        loop {
+            self.prepare(units, wanted.order());
+            let pass = Pass::new(self, shard, point, wanted);
+            let chunks = map_chunks(units.blocks.len(), units.rows(), entries, |blocks| {
+                let mut sums = Sums::new(dimension, wanted);
+                let halt = self.with_workspace(|work| pass.sum(&units.blocks[blocks], work, &mut sums));
+                halt.map(|halt| (sums, halt))
+            });
+            let (mut parts, mut lessons) = (Vec::with_capacity(chunks.len()), Vec::new());
+            for chunk in chunks {
+                let (mut sums, halt) = chunk?;
+                match halt {
+                    Some(Halt::Learn { size, lessons: own }) => lessons.push((size, own)),
+                    Some(Halt::NotFinite { row }) => sums.failed_row = Some(shard.locate(row)),
+                    None => {}
+                }
+                parts.push(sums);
+            }
+            if lessons.is_empty() {
+                let mut total = Sums::total(parts);
+                total.mirror();
+                total.branched |= wanted.order() > Order::Value
+                    && self.evaluators.iter().any(|own| own.may_hide_derivative);
+                return Ok(total);
+            }
+            self.learn(lessons)?;
+        }
+    }
+
+    pub(super) fn with_workspace<T>(&self, body: impl FnOnce(&mut Workspace) -> T) -> T {
+        let spare = || self.spare.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+        let mut workspace = spare().pop().unwrap_or_default();
+        let result = body(&mut workspace);
+        spare().push(workspace);
+        result
+    }
+
+    /// `reports` holds the lessons of each chunk, with the size of their units.
+    pub(super) fn learn(&mut self, mut reports: Vec<(usize, Vec<Lesson>)>) -> Result<()> {
+        reports.sort_by_key(|report| report.0);
+        for same_size in reports.chunk_by_mut(|a, b| a.0 == b.0) {
+            let size = same_size[0].0;
+            if let Some(evaluator) = self.evaluators.iter_mut().find(|evaluator| evaluator.slots.rows == size)
+            {
+                evaluator
+                    .learn(&self.callee, same_size.iter_mut().map(|report| std::mem::take(&mut report.1)))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether the units of a block run side by side in lanes. Otherwise each is evaluated whole.
+    pub(super) fn runs_in_lanes(&self, block: &Block) -> bool {
+        /// The program of a unit has an output for each pair of its variables.
+        const MOST_VARIABLES: usize = 40;
+        const MOST_ROWS: usize = 128;
+        /// Compiling a program costs more than evaluating fewer units than this.
+        const LEAST_UNITS: usize = 4;
+        let frame = &self.callee.frame;
+        let variables =
+            frame.per_row[..frame.predictors].iter().map(|&per_row| if per_row { block.size } else { 1 });
+        !self.callee.function.signature.takes_rows()
+            || block.len >= LEAST_UNITS
+                && block.size <= MOST_ROWS
+                && variables.sum::<usize>() <= MOST_VARIABLES
+    }
+
+    /// Compiles what a pass over `units` needs.
+    pub(super) fn prepare(&mut self, units: &Units, order: Order) {
+        for blocks in units.blocks.chunk_by(|a, b| a.size == b.size) {
+            if !self.runs_in_lanes(&blocks[0]) {
+                continue;
+            }
+            let size = blocks[0].size;
+            let index = self.evaluators.binary_search_by_key(&size, |known| known.slots.rows).unwrap_or_else(
+                |index| {
+                    let slots = Slots::new(&self.callee.frame, size);
+                    let input = |slot| match self.inputs[slots.feed_of(slot)] {
+                        input @ Input { stage: Stage::Table { values, .. }, .. } => {
+                            Input { stage: Stage::Table { input: slot as u32, values }, ..input }
+                        }
+                        input => input,
+                    };
+                    let inputs = (0..slots.len()).map(input).collect();
+                    self.evaluators.insert(index, Evaluator::new(slots, inputs));
+                    index
+                },
+            );
+            self.evaluators[index].compile(order);
+        }
+    }
+
+    /// Records the function once more on units that it has met, and fails if it now does something else.
+    pub(crate) fn check_pure(&mut self) -> Result<()> {
+        self.evaluators.iter_mut().try_for_each(|evaluator| evaluator.check_pure(&self.callee))
+    }
+}
+
+fn datum(extent: Extent, rows: usize) -> Input {
+    /// A table of a count's values pays when each entry, computed alone, stands for this many rows.
+    const ROWS_PER_ENTRY: f64 = 256.0;
+    const MOST_ENTRIES: f64 = 4096.0;
+    let entries = extent.max + 1.0;
+    let small_count =
+        extent.integers && extent.min >= 0.0 && entries <= MOST_ENTRIES.min(rows as f64 / ROWS_PER_ENTRY);
+    Input {
+        active: false,
+        sign: Sign::of_minimum(extent.min),
+        finite: extent.min.is_finite() && extent.max.is_finite(),
+        stage: if small_count && !extent.gaps {
+            Stage::Table { input: 0, values: entries as u16 }
+        } else {
+            Stage::Lane
+        },
+    }
+}

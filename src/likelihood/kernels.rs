@@ -1,0 +1,222 @@
+//! The vector loops around the block program: sums of columns, and the products of XᵀWX.
+//!
+//! Every slice is as long as a whole number of lane groups.
+
+use fearless_simd::prelude::*;
+
+use crate::real::simd::{InstructionSet, Kernel};
+
+/// Compiles a plain loop for the instruction set in use. Mark the closure `#[inline(always)]`.
+#[inline]
+pub(super) fn vectorised<T>(set: InstructionSet, body: impl FnOnce() -> T) -> T {
+    struct Plain<F>(F);
+    impl<T, F: FnOnce() -> T> Kernel for Plain<F> {
+        type Output = T;
+        #[inline(always)]
+        fn run<S: Simd>(self, _: S) -> T {
+            (self.0)()
+        }
+    }
+    set.dispatch(Plain(body))
+}
+
+/// `result += Σ factors[j] · column(j)`.
+pub(super) fn add_combination<'a>(
+    set: InstructionSet,
+    result: &mut [f64],
+    factors: &[f64],
+    column: impl Fn(usize) -> &'a [f64],
+) {
+    vectorised(
+        set,
+        #[inline(always)]
+        || {
+            let lanes = result.len();
+            let (fours, rest) = factors.as_chunks::<4>();
+            for (first, &[a, b, c, d]) in (0..).step_by(4).zip(fours) {
+                let [w, x, y, z] = [0, 1, 2, 3].map(|offset| &column(first + offset)[..lanes]);
+                for lane in 0..lanes {
+                    result[lane] += (a * w[lane] + b * x[lane]) + (c * y[lane] + d * z[lane]);
+                }
+            }
+            for (index, factor) in (4 * fours.len()..).zip(rest) {
+                for (result, value) in result.iter_mut().zip(column(index)) {
+                    *result += factor * value;
+                }
+            }
+        },
+    );
+}
+
+/// `result = Σ left · right` over `pairs`, lane by lane.
+pub(super) fn sum_of_products<'a>(
+    set: InstructionSet,
+    result: &mut [f64],
+    mut pairs: impl Iterator<Item = (&'a [f64], &'a [f64])>,
+) {
+    vectorised(
+        set,
+        #[inline(always)]
+        || {
+            if let Some((left, right)) = pairs.next() {
+                for ((result, left), right) in result.iter_mut().zip(left).zip(right) {
+                    *result = left * right;
+                }
+            }
+            for (left, right) in pairs {
+                for ((result, left), right) in result.iter_mut().zip(left).zip(right) {
+                    *result += left * right;
+                }
+            }
+        },
+    );
+}
+
+pub(super) fn multiply(set: InstructionSet, values: &mut [f64], factors: &[f64]) {
+    vectorised(
+        set,
+        #[inline(always)]
+        || values.iter_mut().zip(factors).for_each(|(value, factor)| *value *= factor),
+    );
+}
+
+pub(super) fn sum(set: InstructionSet, values: &[f64]) -> f64 {
+    struct Sum<'a>(&'a [f64]);
+    impl Kernel for Sum<'_> {
+        type Output = f64;
+        #[inline(always)]
+        fn run<S: Simd>(self, simd: S) -> f64 {
+            let mut partial = [S::f64s::splat(simd, 0.0); 4];
+            let mut fours = self.0.chunks_exact(4 * S::f64s::LEN);
+            for four in &mut fours {
+                for (partial, chunk) in partial.iter_mut().zip(four.chunks_exact(S::f64s::LEN)) {
+                    *partial += S::f64s::from_slice(simd, chunk);
+                }
+            }
+            for chunk in fours.remainder().chunks_exact(S::f64s::LEN) {
+                partial[0] += S::f64s::from_slice(simd, chunk);
+            }
+            ((partial[0] + partial[1]) + (partial[2] + partial[3])).reduce_sum()
+        }
+    }
+    set.dispatch(Sum(values))
+}
+
+/// Where the next block's columns start. The products fetch them while they wait on arithmetic.
+#[derive(Default)]
+pub(super) struct Upcoming(Vec<usize>);
+
+impl Upcoming {
+    pub(super) fn clear(&mut self) {
+        self.0.clear();
+    }
+
+    pub(super) fn push(&mut self, column: &[f64]) {
+        self.0.push(column.as_ptr().addr());
+    }
+}
+
+#[inline(always)]
+#[allow(unsafe_code)]
+fn prefetch(address: usize) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch is a hint that never faults, and SSE is part of x86-64.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T1>(std::ptr::without_provenance(address));
+    }
+    let _ = address;
+}
+
+/// The side of the square of dot products that is computed at once.
+pub(super) const TILE: usize = 4;
+
+/// Sets `products[i][j]` to `left[i] · right[j]`, for up to [`TILE`] columns on the right.
+pub(super) fn cross(
+    set: InstructionSet,
+    left: &[&[f64]],
+    right: &[&[f64]],
+    upcoming: &mut Upcoming,
+    products: &mut Vec<[f64; TILE]>,
+) {
+    products.resize(left.len().next_multiple_of(TILE), [0.0; TILE]);
+    set.dispatch(Cross { left, right, upcoming, products });
+    products.truncate(left.len());
+}
+
+struct Cross<'a> {
+    left: &'a [&'a [f64]],
+    right: &'a [&'a [f64]],
+    upcoming: &'a mut Upcoming,
+    products: &'a mut [[f64; TILE]],
+}
+
+impl Kernel for Cross<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<S: Simd>(self, simd: S) {
+        for (left, products) in self.left.chunks(TILE).zip(self.products.as_chunks_mut::<TILE>().0) {
+            let own = left[0].as_ptr().addr();
+            let fetch = [self.upcoming.0.pop().unwrap_or(own), self.upcoming.0.pop().unwrap_or(own)];
+            // Sixteen sums and their operands need the 32 registers of AVX-512.
+            if S::f64s::LEN == 8 && self.right.len() > 2 {
+                tile::<S, 4>(simd, left, self.right, fetch, products, 0);
+            } else {
+                for (first, right) in (0..).step_by(2).zip(self.right.chunks(2)) {
+                    tile::<S, 2>(simd, left, right, fetch, products, first);
+                }
+            }
+        }
+    }
+}
+
+/// A side with too few columns repeats its last one.
+#[inline(always)]
+#[allow(unsafe_code)]
+fn tile<S: Simd, const WIDTH: usize>(
+    simd: S,
+    left: &[&[f64]],
+    right: &[&[f64]],
+    fetch: [usize; 2],
+    products: &mut [[f64; TILE]; TILE],
+    first: usize,
+) {
+    let (lanes, step) = (right[0].len(), S::f64s::LEN);
+    let left: [&[f64]; TILE] = std::array::from_fn(|index| &left[index.min(left.len() - 1)][..lanes]);
+    let right: [&[f64]; WIDTH] = std::array::from_fn(|index| &right[index.min(right.len() - 1)][..lanes]);
+    let mut sums = [[S::f64s::splat(simd, 0.0); WIDTH]; TILE];
+    for start in (0..lanes / step).map(|group| group * step) {
+        prefetch(fetch[0] + start * size_of::<f64>());
+        prefetch(fetch[1] + start * size_of::<f64>());
+        let mut loaded = [S::f64s::splat(simd, 0.0); WIDTH];
+        for (loaded, column) in loaded.iter_mut().zip(right) {
+            // SAFETY: every column was cut to `lanes`, and `start + step` is at most that.
+            *loaded = S::f64s::from_slice(simd, unsafe { column.get_unchecked(start..start + step) });
+        }
+        for (sums, column) in sums.iter_mut().zip(left) {
+            // SAFETY: as above.
+            let factor = S::f64s::from_slice(simd, unsafe { column.get_unchecked(start..start + step) });
+            for (sum, loaded) in sums.iter_mut().zip(loaded) {
+                *sum = factor.mul_add(loaded, *sum);
+            }
+        }
+    }
+    // Each round adds neighbouring lanes and packs two vectors into one, until every lane is a total.
+    let sums = sums.as_flattened_mut();
+    let mut count = TILE * WIDTH;
+    for _ in 0..step.ilog2() {
+        count /= 2;
+        for index in 0..count {
+            let (even, odd) = sums[2 * index].deinterleave(sums[2 * index + 1]);
+            sums[index] = even + odd;
+        }
+    }
+    let mut totals = [[0.0; WIDTH]; TILE];
+    for (sum, totals) in sums.iter().zip(totals.as_flattened_mut().chunks_exact_mut(step)) {
+        sum.store_slice(totals);
+    }
+    for (products, totals) in products.iter_mut().zip(totals) {
+        products[first..first + WIDTH].copy_from_slice(&totals);
+    }
+}

@@ -1,0 +1,93 @@
+//! A likelihood as the solvers see it: minus the log-likelihood, in the layout's coordinates.
+
+use super::coefficients::CoefficientMap;
+use super::engine::Engine;
+use super::reduce::{Sums, Wanted};
+use super::shard::Corpus;
+use super::units::Units;
+use crate::Result;
+use crate::linalg::set_scaled;
+use crate::objective::{Bounds, Evaluation, Kind, Order, Problem, Profile};
+
+pub(crate) struct LikelihoodProblem<'a, 'l> {
+    pub(crate) engine: &'a mut Engine<'l>,
+    pub(crate) corpus: &'a dyn Corpus,
+    /// Some of the units at hand, in place of the whole corpus.
+    pub(crate) sample: Option<&'a Units>,
+}
+
+impl LikelihoodProblem<'_, '_> {
+    pub(crate) fn sum(&mut self, point: &[f64], wanted: Wanted) -> Result<Sums> {
+        let mut sums = match self.sample {
+            Some(units) => self.engine.sum(self.corpus.at_hand(), units, point, wanted),
+            None => self.corpus.sum(&mut |shard| self.engine.sum(shard, &shard.units, point, wanted)),
+        }?;
+        if sums.failed_row.is_some() {
+            sums.value = f64::NAN;
+        }
+        Ok(sums)
+    }
+
+    /// The units that mini-batches are drawn from, if all are at hand.
+    fn units(&self) -> Option<&Units> {
+        let units = &self.corpus.at_hand().units;
+        self.sample.or((units.rows() == self.corpus.rows()).then_some(units))
+    }
+}
+
+impl Problem for LikelihoodProblem<'_, '_> {
+    fn dimension(&self) -> usize {
+        self.engine.layout.dimension
+    }
+
+    fn profile(&self) -> Profile {
+        let mut profile = Profile::new(Order::Hessian);
+        (profile.kind, profile.negated, profile.scores) = (Kind::Likelihood, true, true);
+        profile.rows = self.units().map(Units::len);
+        profile
+    }
+
+    fn evaluate(&mut self, point: &[f64], order: Order, evaluation: &mut Evaluation) -> Result<()> {
+        let mut sums = self.sum(point, Wanted::Derivatives(order))?;
+        evaluation.value = -sums.value;
+        evaluation.noise = f64::EPSILON * sums.magnitude;
+        evaluation.branched = sums.branched;
+        if order >= Order::Gradient {
+            set_scaled(&mut evaluation.gradient, -1.0, &sums.gradient);
+        }
+        if order == Order::Hessian {
+            crate::linalg::scale(&mut sums.hessian, -1.0);
+            evaluation.hessian = sums.hessian;
+        }
+        Ok(())
+    }
+
+    fn score_products(&mut self, point: &[f64], products: &mut [f64]) -> Result<()> {
+        products.copy_from_slice(&self.sum(point, Wanted::ScoreProducts { power: 1 })?.hessian);
+        Ok(())
+    }
+
+    fn batch_gradient(&mut self, point: &[f64], rows: &[usize], gradient: &mut [f64]) -> Result<()> {
+        let batch = self.units().map(|units| units.chosen(rows.iter().copied())).unwrap_or_default();
+        let sums =
+            self.engine.sum(self.corpus.at_hand(), &batch, point, Wanted::Derivatives(Order::Gradient))?;
+        set_scaled(gradient, if sums.failed_row.is_some() { f64::NAN } else { -1.0 }, &sums.gradient);
+        Ok(())
+    }
+
+    fn bounds(&self) -> Option<Bounds> {
+        self.engine.layout.bounds()
+    }
+
+    fn names(&self) -> Vec<String> {
+        self.engine.layout.places().map(|place| self.engine.layout.name(place)).collect()
+    }
+
+    fn coefficients(&self, point: &[f64]) -> Vec<f64> {
+        CoefficientMap::new(self.engine.layout).values(point)
+    }
+
+    fn coefficient_changes(&self, _: &[f64], direction: &[f64]) -> Option<Vec<f64>> {
+        Some(CoefficientMap::new(self.engine.layout).changes(direction))
+    }
+}

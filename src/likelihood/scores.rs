@@ -1,0 +1,101 @@
+//! The value and the score of each unit, one by one.
+
+use super::engine::Engine;
+use super::pass::{Halt, Pass, Workspace};
+use super::reduce::Wanted;
+use super::shard::Shard;
+use super::units::{Block, Span, Units};
+use super::whole::Unit;
+use crate::Result;
+use crate::error::ModelError;
+use crate::graph::BLOCK;
+use crate::objective::Order;
+
+/// An independent part of a likelihood: a row, a group, or a period of a series.
+pub(crate) struct UnitScore<'a> {
+    /// Its first row in the table.
+    pub(crate) row: usize,
+    pub(crate) weight: f64,
+    /// Not weighted, and neither is the score.
+    pub(crate) value: f64,
+    /// Coordinates with their slopes. A coordinate that repeats has the sum of its slopes.
+    pub(crate) score: &'a [(usize, f64)],
+}
+
+impl Engine<'_> {
+    /// Calls `visit` for each of `units`, in their order. Fails at one that is not finite.
+    pub(crate) fn for_each_score(
+        &mut self,
+        shard: &Shard<'_>,
+        units: &Units,
+        point: &[f64],
+        visit: &mut dyn FnMut(UnitScore<'_>),
+    ) -> Result<()> {
+        let mut pending = &units.blocks[..];
+        loop {
+            self.prepare(units, Order::Gradient);
+            let pass = Pass::new(self, shard, point, Wanted::Derivatives(Order::Gradient));
+            let halt = self.with_workspace(|work| -> Result<_> {
+                while let Some((block, rest)) = pending.split_first() {
+                    match pass.visit_scores(block, work, visit)? {
+                        None => pending = rest,
+                        halt => return Ok(halt),
+                    }
+                }
+                Ok(None)
+            });
+            match halt? {
+                None => return Ok(()),
+                Some(Halt::Learn { size, lessons }) => self.learn(vec![(size, lessons)])?,
+                Some(Halt::NotFinite { row }) => {
+                    let function = self.callee.function.signature.name;
+                    return Err(ModelError::NotFinite { function, location: shard.locate(row) }.into());
+                }
+            }
+        }
+    }
+}
+
+impl Pass<'_> {
+    fn visit_scores(
+        &self,
+        block: &Block,
+        work: &mut Workspace,
+        visit: &mut dyn FnMut(UnitScore<'_>),
+    ) -> Result<Option<Halt>> {
+        let weight = |row: usize| self.shard.weights.as_ref().map_or(1.0, |weights| weights[row]);
+        let Some(ready) = self.ready(block) else {
+            for rows in (0..block.len).map(|lane| block.unit(lane)) {
+                let finite =
+                    Unit::new(self, Span::Listed(&rows), work).scores(&mut |position, value, score| {
+                        let row = rows[position] as usize;
+                        visit(UnitScore { row, weight: weight(row), value, score });
+                    })?;
+                if !finite {
+                    return Ok(Some(Halt::NotFinite { row: rows[0] as usize }));
+                }
+            }
+            return Ok(None);
+        };
+        if let Some(halt) = self.evaluate(ready, block, work)? {
+            return Ok(Some(halt));
+        }
+        let output =
+            |offset: usize, lane: usize| work.registers.get(ready.value_register() + offset, BLOCK)[lane];
+        let mut score = Vec::new();
+        for lane in 0..block.len {
+            score.clear();
+            for (feed, predictor) in self.predictors.iter().enumerate() {
+                for slot in ready.evaluator.slots.of(feed) {
+                    let outer = output(1 + slot, lane);
+                    predictor
+                        .slopes(&work.packed[slot], lane)
+                        .for_each(|(at, slope)| score.push((at, outer * slope)));
+                }
+            }
+            let row = block.rows(0).get(lane);
+            visit(UnitScore { row, weight: weight(row), value: output(0, lane), score: &score });
+        }
+        Ok(None)
+    }
+}

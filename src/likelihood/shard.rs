@@ -1,0 +1,164 @@
+//! A layout bound to the rows of one table.
+
+use std::borrow::Cow;
+
+use super::layout::Layout;
+use super::predictor::Columns;
+use super::reduce::Sums;
+use super::signature::{Argument, Content, Signature};
+use super::survey::rows_with;
+use super::units::{Span, Units};
+use crate::Result;
+use crate::data::{Piece, RowSet, Table};
+use crate::error::{ModelError, RowLocation};
+
+/// All the rows of a fit, wherever they are.
+pub(crate) trait Corpus {
+    /// The rows that can be read at will: all of them, or a sample that every process shares.
+    fn at_hand(&self) -> &Shard<'_>;
+
+    /// The number of rows in all.
+    fn rows(&self) -> usize;
+
+    /// The total of `part` over every shard.
+    fn sum(&self, part: &mut dyn FnMut(&Shard<'_>) -> Result<Sums>) -> Result<Sums>;
+}
+
+impl Corpus for Shard<'_> {
+    fn at_hand(&self) -> &Shard<'_> {
+        self
+    }
+
+    fn rows(&self) -> usize {
+        self.units.rows()
+    }
+
+    fn sum(&self, part: &mut dyn FnMut(&Shard<'_>) -> Result<Sums>) -> Result<Sums> {
+        part(self)
+    }
+}
+
+pub(crate) struct Shard<'t> {
+    table: &'t Table<'t>,
+    /// By parameter.
+    pub(super) columns: Vec<Columns<'t>>,
+    /// By data argument, as numbers: a flag is 0 or 1, a level its index, and a gap NaN.
+    pub(super) data: Vec<Cow<'t, [f64]>>,
+    pub(super) weights: Option<Cow<'t, [f64]>>,
+    pub(crate) units: Units,
+}
+
+impl<'t> Shard<'t> {
+    pub(crate) fn new(
+        signature: &Signature,
+        layout: &Layout,
+        table: &'t Table<'t>,
+        rows: &RowSet,
+    ) -> Result<Self> {
+        let resolved = &layout.resolved;
+        let mut data = Vec::new();
+        for ((argument, column), levels) in signature.data().zip(&resolved.data).zip(&layout.data_levels) {
+            data.push(match (argument.content, levels) {
+                (_, Some(encoding)) => {
+                    let present =
+                        rows_with(argument, &super::survey::level_terms(column, table)?, table, rows)?;
+                    Cow::Owned(level_indices(
+                        &encoding.design(table, &present)?.pieces,
+                        &present,
+                        table.rows(),
+                    ))
+                }
+                (Content::Flag, _) => table.logical(column)?.values,
+                _ => table.numeric(column)?.values,
+            });
+        }
+        let mut columns = Vec::new();
+        for (((argument, _), terms), parameter) in
+            signature.parameters().zip(&resolved.terms).zip(&layout.parameters)
+        {
+            let present = rows_with(argument, terms, table, rows)?;
+            let presence = (present.len() < rows.len()).then(|| {
+                let mut presence = vec![f64::NAN; table.rows()];
+                present.iter().for_each(|row| presence[row] = 1.0);
+                presence
+            });
+            columns.push(Columns::new(parameter.encoding.design(table, &present)?, presence));
+        }
+        let weights = resolved
+            .specification
+            .weights
+            .as_ref()
+            .map(|weights| table.numeric(weights.column()))
+            .transpose()?;
+        let units = match &resolved.specification.group {
+            Some(column) => Units::of_groups(groups(table, column, rows)?),
+            None if signature.takes_rows() => Units::of_series(rows),
+            None => Units::of_rows(rows),
+        };
+        let shard = Self { table, columns, data, weights: weights.map(|weights| weights.values), units };
+        if signature.takes_rows() {
+            shard.check_constant_in_units(signature, layout)?;
+        }
+        Ok(shard)
+    }
+
+    pub(crate) fn locate(&self, row: usize) -> RowLocation {
+        self.table.locate(row)
+    }
+
+    /// What a function takes once for a unit of several rows has to be the same in all of them.
+    fn check_constant_in_units(&self, signature: &Signature, layout: &Layout) -> Result<()> {
+        let single = |argument: &Argument| !argument.per_row;
+        let data = signature.data().zip(&layout.resolved.data).filter(|(argument, _)| single(argument));
+        let parameters =
+            signature.parameters().zip(&layout.parameters).filter(|((argument, _), _)| single(argument));
+        let weights = layout.resolved.specification.weights.as_ref().map(|weights| weights.column());
+        let names = (data.map(|(_, column)| column.as_str()))
+            .chain(parameters.flat_map(|(_, parameter)| parameter.encoding.columns()))
+            .chain(weights);
+        names.into_iter().try_for_each(|name| self.check_constant(name))
+    }
+
+    /// Whether a column has one value within each unit.
+    pub(crate) fn check_constant(&self, name: &str) -> Result<()> {
+        let values = match self.table.numeric(name) {
+            Ok(numbers) => numbers.values,
+            Err(_) => self.table.factor(name)?.codes.iter().map(|&code| f64::from(code)).collect(),
+        };
+        let differs = |a: f64, b: f64| a != b && !(a.is_nan() && b.is_nan());
+        for block in &self.units.blocks {
+            for (first, other) in (1..block.size).map(|position| (block.rows(0), block.rows(position))) {
+                if let Some(lane) =
+                    (0..block.len).find(|&lane| differs(values[first.get(lane)], values[other.get(lane)]))
+                {
+                    let (column, location) = (name.to_owned(), self.locate(other.get(lane)));
+                    return Err(ModelError::VariesInGroup { column, location }.into());
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// A data argument's values in the rows of `units`.
+    pub(crate) fn values(&self, data: usize, units: &Units) -> Vec<f64> {
+        let rows =
+            |span: Span<'_>| (0..span.len()).map(|lane| self.data[data][span.get(lane)]).collect::<Vec<_>>();
+        units.blocks.iter().flat_map(|block| rows(block.all())).collect()
+    }
+}
+
+fn level_indices(pieces: &[Piece<'_>], rows: &RowSet, table_rows: usize) -> Vec<f64> {
+    let mut indices = vec![f64::NAN; table_rows];
+    for row in rows.iter() {
+        indices[row] = pieces[1].entry(row).map_or(0.0, |(column, _)| column as f64 + 1.0);
+    }
+    indices
+}
+
+/// The rows of each level of `column`, which none of `rows` may lack.
+pub(crate) fn groups(table: &Table, column: &str, rows: &RowSet) -> Result<Vec<Vec<u32>>> {
+    let factor = table.factor(column)?;
+    let mut groups = vec![Vec::new(); factor.levels.len()];
+    rows.iter().for_each(|row| groups[factor.codes[row] as usize].push(row as u32));
+    Ok(groups)
+}

@@ -197,7 +197,10 @@ fn shortcut(primitive: Primitive, x: f64) -> Option<[f64; 3]> {
     let inverse = x.recip();
     Some(match primitive {
         Primitive::Powi(2) => [x * x, 2.0 * x, 2.0],
-        Primitive::Powi(3) => [x * x * x, 3.0 * x * x, 6.0 * x],
+        Primitive::Powi(n @ 3..) => {
+            let order = f64::from(n);
+            [x.powi(n), order * x.powi(n - 1), order * (order - 1.0) * x.powi(n - 2)]
+        }
         Primitive::Abs => [x.abs(), if x < 0.0 { -1.0 } else { 1.0 }, 0.0],
         Primitive::Recip => [inverse, -inverse * inverse, 2.0 * inverse * inverse * inverse],
         Primitive::Exp => [x.exp(); 3],

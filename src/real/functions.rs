@@ -4,7 +4,7 @@ use num_dual::DualNum;
 
 use super::bounds::{Base, Implies, Operand, Plain, Term};
 use super::primitive::spread;
-use super::{Algebra, Number, Primitive};
+use super::{Algebra, Number, Primitive, Tail};
 
 /// Defines methods that each apply one primitive to `self` and the other arguments, in order.
 macro_rules! primitives {
@@ -145,6 +145,22 @@ pub trait Real:
         fn ln_beta(b) = Primitive::LnBeta;
         /// ln Γ(self + b) − ln Γ(self), accurate however much larger `self` is than `b`.
         fn ln_gamma_ratio(b) = Primitive::LnGammaRatio;
+        /// P(self, x), the regularised lower incomplete gamma function with shape `self`.
+        fn gamma_p(x) = Primitive::IncompleteGamma(Tail::Lower, [0; 2]);
+        /// Q(self, x) = 1 − P(self, x).
+        fn gamma_q(x) = Primitive::IncompleteGamma(Tail::Upper, [0; 2]);
+        /// ln P(self, x), accurate in both tails.
+        fn ln_gamma_p(x) = Primitive::IncompleteGamma(Tail::LnLower, [0; 2]);
+        /// ln Q(self, x), accurate in both tails.
+        fn ln_gamma_q(x) = Primitive::IncompleteGamma(Tail::LnUpper, [0; 2]);
+        /// Iₓ(self, b), the regularised incomplete beta function with shapes `self` and `b`.
+        fn beta_i(b, x) = Primitive::IncompleteBeta(Tail::Lower, [0; 3]);
+        /// 1 − Iₓ(self, b).
+        fn beta_i_complement(b, x) = Primitive::IncompleteBeta(Tail::Upper, [0; 3]);
+        /// ln Iₓ(self, b), accurate in both tails.
+        fn ln_beta_i(b, x) = Primitive::IncompleteBeta(Tail::LnLower, [0; 3]);
+        /// ln(1 − Iₓ(self, b)), accurate in both tails.
+        fn ln_beta_i_complement(b, x) = Primitive::IncompleteBeta(Tail::LnUpper, [0; 3]);
         /// The error function. On a plain `f64`, call the function [`erf`].
         fn erf() = Primitive::Erf;
         /// 1 − erf(self). On a plain `f64`, call the function [`erfc`].
@@ -157,6 +173,10 @@ pub trait Real:
         fn normal_ln_cdf() = Primitive::NormalLnCdf;
         /// ln(Φ(upper) − Φ(self)). Either bound may be infinite.
         fn normal_ln_interval(upper) = Primitive::NormalLnInterval;
+        /// Φ⁻¹(self), the standard normal quantile.
+        fn normal_quantile() = Primitive::NormalQuantile;
+        /// P(X ≤ self, Y ≤ y) for standard normal variables with this correlation.
+        fn bivariate_normal_cdf(y, correlation) = Primitive::BivariateNormalCdf;
         /// 1 / (1 + exp(−self)).
         fn logistic() = Primitive::Logistic;
         /// ln(1 + exp(self)).

@@ -1,6 +1,8 @@
 //! The list of primitives. Their values are in `value`, their derivatives in `slope`, their cheaper forms
 //! in `expand` and their vector forms in `kernels`.
 
+use super::Tail;
+
 /// A function whose partial derivatives are again written in primitives.
 ///
 /// The arguments are called x, y and z, in that order.
@@ -153,6 +155,15 @@ pub enum Primitive {
     NormalIntervalHazard,
     /// φ(x) / (Φ(y) − Φ(x)) − x, but 0 at x = −∞, where the hazard that multiplies it vanishes faster.
     NormalIntervalExcess,
+    /// Φ⁻¹(x)
+    NormalQuantile,
+    /// P(X ≤ x, Y ≤ y) for standard normal variables of correlation z.
+    BivariateNormalCdf,
+
+    /// A tail at y of the gamma distribution with shape x, differentiated so many times in each argument.
+    IncompleteGamma(Tail, [u8; 2]),
+    /// A tail at z of the beta distribution with shapes x and y, differentiated so many times in each argument.
+    IncompleteBeta(Tail, [u8; 3]),
 }
 
 const _: () = assert!(size_of::<Primitive>() <= 8);
@@ -163,10 +174,10 @@ impl Primitive {
     pub fn arity(self) -> usize {
         use Primitive::*;
         match self {
-            Select | ScaledPow => 3,
-            Add | Sub | Mul | Div | Rem | Min | Max | Gap | Hypot | Powf | Pow | XLnY | XOverY | LnAddExp
-            | Atan2 | LnGammaRatio | PolygammaGap(_) | LnBeta | NormalLnInterval | NormalIntervalHazard
-            | NormalIntervalExcess => 2,
+            Select | ScaledPow | BivariateNormalCdf | IncompleteBeta(..) => 3,
+            IncompleteGamma(..) | Add | Sub | Mul | Div | Rem | Min | Max | Gap | Hypot | Powf | Pow
+            | XLnY | XOverY | LnAddExp | Atan2 | LnGammaRatio | PolygammaGap(_) | LnBeta
+            | NormalLnInterval | NormalIntervalHazard | NormalIntervalExcess => 2,
             _ => 1,
         }
     }
@@ -174,12 +185,16 @@ impl Primitive {
     /// Whether an infinite argument counts as a constant, whatever its own derivatives are.
     ///
     /// A normal tail falls faster than any exponential, so a bound such as (∞ − μ) / σ contributes
-    /// nothing. That is not so of `exp` or `logistic`: exp(ln x) has slope 1 at 0.
+    /// nothing. The far tail of a gamma distribution is treated alike. That is not so of
+    /// `exp` or `logistic`: exp(ln x) has slope 1 at 0.
     pub fn is_flat_at_infinity(self) -> bool {
         use Primitive::*;
         matches!(
             self,
-            Erf | Erfc
+            BivariateNormalCdf
+                | IncompleteGamma(..)
+                | Erf
+                | Erfc
                 | NormalPdf
                 | NormalCdf
                 | NormalLnCdf

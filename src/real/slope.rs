@@ -102,7 +102,7 @@ impl Primitive {
 
             (Erf, _) => (x * SQRT_2).normal_pdf() * (2.0 * SQRT_2),
             (Erfc, _) => (x * SQRT_2).normal_pdf() * (-2.0 * SQRT_2),
-            (NormalPdf, _) => -(result * x.clamp(-NORMAL_RANGE, NORMAL_RANGE)),
+            (NormalPdf, _) => -(result * within_range(x)),
             (NormalCdf, _) => x.normal_pdf(),
             (NormalLnCdf, _) => of(NormalLnCdfSlope(0), arguments),
             (NormalLnCdfSlope(n), _) => of(NormalLnCdfSlope(n + 1), arguments),
@@ -114,8 +114,29 @@ impl Primitive {
             (NormalIntervalHazard | NormalIntervalExcess, _) => {
                 -(of(NormalIntervalHazard, arguments) * of(NormalIntervalHazard, &[-y, -x]))
             }
+            (NormalQuantile, _) => result.normal_pdf().recip(),
+            (BivariateNormalCdf, _) => {
+                let (given, other) = if which == 1 { (y, x) } else { (x, y) };
+                let deviation = one_minus_square(z).sqrt();
+                let score = (within_range(other) - z * within_range(given)) / deviation;
+                given.normal_pdf()
+                    * if which == 2 { score.normal_pdf() / deviation } else { score.normal_cdf() }
+            }
+
+            (IncompleteGamma(tail, orders), _) => of(IncompleteGamma(tail, raised(orders, which)), arguments),
+            (IncompleteBeta(tail, orders), _) => of(IncompleteBeta(tail, raised(orders, which)), arguments),
         }
     }
+}
+
+fn raised<const N: usize>(mut orders: [u8; N], which: usize) -> [u8; N] {
+    orders[which] += 1;
+    orders
+}
+
+/// Keeps an infinite x from multiplying a normal density of 0.
+fn within_range<D: Real>(x: D) -> D {
+    x.clamp(-NORMAL_RANGE, NORMAL_RANGE)
 }
 
 /// 1 − x², accurate near ±1.

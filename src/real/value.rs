@@ -88,6 +88,10 @@ impl Primitive {
             NormalLnInterval => Interval::new(x, y).ln(),
             NormalIntervalHazard => Interval::new(x, y).hazard(),
             NormalIntervalExcess => Interval::new(x, y).excess(),
+            NormalQuantile => super::normal::quantile(x),
+            BivariateNormalCdf => super::normal::bivariate_cdf(x, y, z),
+            IncompleteGamma(tail, orders) => super::incomplete::partial(tail, &orders, &[x, y]),
+            IncompleteBeta(tail, orders) => super::incomplete::partial(tail, &orders, &[x, y, z]),
             LnBeta | Softplus | LnAddExp | Logistic | LogisticComplement | LogisticDensity | NormalCdf
             | NormalLnCdf | NormalLnCdfSlope(_) => {
                 self.expand(&[x, y]).expect("these primitives are defined by expansion")

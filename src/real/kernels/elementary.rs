@@ -10,7 +10,7 @@ const LN_2_HIGH: f64 = f64::from_bits(LN_2.to_bits() & !0x1f_ffff);
 const LN_2_LOW: f64 = (LN_2 - LN_2_HIGH) + 2.319_046_813_846_299_6e-17;
 
 /// Doubles from here to twice as much are the integers, and the low bits count up from it.
-const INTEGERS: f64 = (1u64 << 52) as f64;
+pub(super) const INTEGERS: f64 = (1u64 << 52) as f64;
 
 /// Within this distance of 0 an exponential is a normal double.
 const EXP_RANGE: f64 = 708.0;

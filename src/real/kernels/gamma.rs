@@ -32,7 +32,7 @@ const BERNOULLI: [f64; 10] = [
     -174_611.0 / 330.0,
 ];
 
-/// ln Γ(x) = (x − ½) ln x − x + ln √(2π) + Σ STIRLING[k] x⁻²ᵏ⁻¹
+/// ln Γ(x) = (x − ½) ln x − x + ln √(2π) + Σ `STIRLING[k]` x⁻²ᵏ⁻¹
 pub(in crate::real) const STIRLING: [f64; 8] = {
     let mut series = [0.0; 8];
     let mut k = 0;
@@ -148,7 +148,7 @@ pub(in crate::real) fn ln_gamma_ratio<V: Lanes>(x: V, y: V) -> V {
 pub(in crate::real) struct Polygamma {
     order: u8,
     factor: f64,
-    /// ζ(n + 1, x) = x⁻ⁿ (1/n + 1/2x + Σ series[k] x⁻²ᵏ⁻²), with −ln x for the first term if n = 0.
+    /// ζ(n + 1, x) = x⁻ⁿ (1/n + 1/2x + Σ `series[k]` x⁻²ᵏ⁻²), with −ln x for the first term if n = 0.
     series: [f64; 10],
 }
 

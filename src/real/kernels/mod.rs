@@ -1,19 +1,21 @@
 //! Primitives over many rows at once, and the special functions that scalars share with them.
 
 mod coefficients;
+mod counts;
 pub(super) mod elementary;
+mod expansion;
 pub(super) mod gamma;
 mod lanes;
 pub(super) mod normal;
 pub(super) mod ratios;
 #[cfg(test)]
-mod tests;
+pub(super) mod tests;
 
 use fearless_simd::prelude::*;
 
+use super::Primitive;
 use super::primitive::spread;
 use super::simd::{InstructionSet, Kernel};
-use super::{Algebra, Comparison, Number, Primitive};
 use elementary::harmless_at_zero;
 use gamma::Polygamma;
 use lanes::{Lanes, Vector};
@@ -57,6 +59,13 @@ impl Primitive {
     pub(crate) fn apply_lanes(self, set: InstructionSet, arguments: &[&[f64]], result: &mut [f64]) {
         debug_assert!(result.len().is_multiple_of(8) && arguments.len() == self.arity());
         let arguments = spread(arguments);
+        let is_difference = matches!(self, Self::LnGammaRatio | Self::PolygammaGap(_));
+        if !(is_difference && counts::look_up(self, set, arguments[0], arguments[1], result)) {
+            self.compute_lanes(set, arguments, result);
+        }
+    }
+
+    fn compute_lanes(self, set: InstructionSet, arguments: [&[f64]; 3], result: &mut [f64]) {
         macro_rules! pass {
             ($([$name:ident: $kind:ty])? |$x:pat_param, $y:pat_param, $z:pat_param| $body:expr) => {{
                 struct This { $($name: $kind)? }
@@ -113,67 +122,12 @@ impl Primitive {
             Self::NormalLnInterval => pass!(|x, y, _| Interval::new(x, y).ln()),
             Self::NormalIntervalHazard => pass!(|x, y, _| Interval::new(x, y).hazard()),
             Self::NormalIntervalExcess => pass!(|x, y, _| Interval::new(x, y).excess()),
-            _ => self.apply_without_kernel(set, arguments, result),
-        }
-    }
-
-    /// Runs the kernels of the expansion, or else [`value`](Self::value) in each lane.
-    #[inline(never)]
-    fn apply_without_kernel(self, set: InstructionSet, arguments: [&[f64]; 3], result: &mut [f64]) {
-        for (start, result) in (0..).step_by(STRIP).zip(result.chunks_mut(STRIP)) {
-            let [x, y, z] = arguments.map(|argument| &argument[start..start + result.len()]);
-            let strips = [x, y].map(|argument| Strip::load(argument, set));
-            match self.expand(&strips[..self.arity().min(2)]) {
-                Some(Number(strip)) => result.copy_from_slice(&strip.lanes[..result.len()]),
-                None => {
-                    for (lane, result) in result.iter_mut().enumerate() {
-                        *result = self.value(&[x[lane], y[lane], z[lane]]);
-                    }
+            _ if self.expand(&[1.0; 2]).is_some() => expansion::run(self, set, arguments, result),
+            _ => {
+                for (lane, result) in result.iter_mut().enumerate() {
+                    *result = self.value(&arguments.map(|argument| argument[lane]));
                 }
             }
         }
-    }
-}
-
-const STRIP: usize = 64;
-
-/// Lanes as one number, so that an expansion gives the same bits here as in a program that spells it out.
-#[derive(Clone, Copy, Debug)]
-struct Strip {
-    lanes: [f64; STRIP],
-    /// How many lanes are in use, and the instructions for them. A constant has neither.
-    shape: Option<(usize, InstructionSet)>,
-}
-
-impl Strip {
-    fn load(values: &[f64], set: InstructionSet) -> Number<Self> {
-        let mut lanes = [0.0; STRIP];
-        lanes[..values.len()].copy_from_slice(values);
-        Number(Self { lanes, shape: Some((values.len(), set)) })
-    }
-}
-
-impl Algebra for Strip {
-    const ORDER: usize = 0;
-
-    fn constant(value: f64) -> Self {
-        Self { lanes: [value; STRIP], shape: None }
-    }
-
-    fn escape(self) -> f64 {
-        unreachable!("an expansion does not look at values")
-    }
-
-    fn apply(primitive: Primitive, arguments: &[Self]) -> Self {
-        let shape = arguments.iter().find_map(|argument| argument.shape);
-        let (length, set) = shape.unwrap_or((STRIP, InstructionSet::Portable));
-        let inputs = [0, 1, 2].map(|i| &arguments[i.min(arguments.len() - 1)].lanes[..length]);
-        let mut lanes = [0.0; STRIP];
-        primitive.apply_lanes(set, &inputs[..arguments.len()], &mut lanes[..length]);
-        Self { lanes, shape }
-    }
-
-    fn test(_: Comparison, _: Self, _: Self) -> bool {
-        unreachable!("an expansion does not branch")
     }
 }

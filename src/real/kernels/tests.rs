@@ -6,7 +6,7 @@ use rand_pcg::Pcg64;
 use super::Primitive::{self, *};
 use crate::real::simd::InstructionSet;
 
-fn primitives() -> Vec<Primitive> {
+pub(in crate::real) fn primitives() -> Vec<Primitive> {
     let mut all =
         vec![Add, Sub, Mul, Div, Rem, Neg, Recip, Abs, Min, Max, Select, Gap, Floor, Sqrt, Pow, Powf];
     all.extend([ScaledPow, LnBase, Exp, ExpM1, Ln, Ln1p, XLnY, XOverY, Ln1mExp, Sinh, Cosh, Tanh, Logistic]);
@@ -84,6 +84,24 @@ fn a_lane_does_not_depend_on_its_neighbours() {
                 let same = plain.to_bits() == mixed.to_bits() || (plain.is_nan() && mixed.is_nan());
                 assert!(same, "{primitive:?} on {set:?} gives {plain:e} and {mixed:e}");
             }
+        }
+    }
+}
+
+#[test]
+fn tables_of_counts_give_the_bits_of_the_kernels() {
+    let mut random = Pcg64::seed_from_u64(2);
+    for set in InstructionSet::available() {
+        for round in 0..600 {
+            let primitive = [LnGammaRatio, PolygammaGap(0), PolygammaGap(1)][round % 3];
+            let x = [[0.3, 2.0, 1e15, -1.5, f64::NAN, 0.0, 9.0][round / 30 % 7]; 32];
+            let limit = [5, 40, 200, 5000][random.random_range(0..4)];
+            let mut y: [f64; 32] = std::array::from_fn(|_| random.random_range(0..limit).into());
+            y[7] = [y[7], y[7], y[7], 2.5, -1.0, -0.0, f64::NAN][random.random_range(0..7)];
+            let (mut looked_up, mut computed) = ([0.0; 32], [0.0; 32]);
+            primitive.apply_lanes(set, &[&x, &y], &mut looked_up);
+            primitive.compute_lanes(set, [&x, &y, &y], &mut computed);
+            assert_eq!(format!("{looked_up:?}"), format!("{computed:?}"), "{primitive:?} on {set:?}");
         }
     }
 }

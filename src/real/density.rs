@@ -1,8 +1,8 @@
 //! Log-densities of the common distributions, constants included, in forms whose derivatives are stable.
 //!
-//! The observation comes first. Any argument but the first parameter may be a plain `f64`. Outside the support
-//! the result is −∞, and a parameter outside its range gives a result that is not finite. Counts are not
-//! checked to be whole.
+//! The observation comes first. Any argument but the first parameter may be a plain `f64`. Outside the
+//! support the result is −∞, and a parameter outside its range gives a result that is not finite. Counts are
+//! not checked to be whole.
 //!
 //! ```
 //! use hessia::real::{Real, density};
@@ -79,7 +79,7 @@ densities! {
 
     /// The beta distribution, whose mean is a / (a + b).
     fn beta(y, a, b) {
-        if y < 0.0 || y > 1.0 {
+        if y.min(1.0 - y) < 0.0 {
             return impossible();
         }
         (a - 1.0).x_ln_y(y) + x_ln_1m(b - 1.0, y) - a.ln_beta(b) + unless_negative(a.min(b))
@@ -138,7 +138,8 @@ densities! {
         y.x_ln_y(mean) - mean - ln_factorial(y) + unless_negative(mean)
     }
 
-    /// The negative binomial distribution with variance mean + mean² / theta, accurate however large `theta` is.
+    /// The negative binomial distribution with variance mean + mean² / theta, accurate however large `theta`
+    /// is.
     fn negative_binomial(y, mean, theta) {
         let kernel = y.x_ln_y(mean) - (theta + y) * (mean / theta).ln_1p();
         kernel + (theta.ln_gamma_ratio(y.abs()) - y * theta.ln()) - ln_factorial(y) + unless_negative(mean)

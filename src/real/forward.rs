@@ -64,7 +64,8 @@ fn compose<F: Forward>(primitive: Primitive, arguments: &[F], varies: [bool; 3])
 /// Whether an argument must be differentiated through.
 ///
 /// Derivatives that are all 0 may belong to a constant or to x³ at 0. Under a root the two differ, so there
-/// an infinite slope is left to give NaN. Elsewhere an infinite slope comes with no finite derivative to lose.
+/// an infinite slope is left to give NaN. Elsewhere an infinite slope comes with no finite derivative to
+/// lose.
 fn varies<F: Forward>(primitive: Primitive, which: usize, argument: &F) -> bool {
     use Primitive::*;
     match (primitive, which) {

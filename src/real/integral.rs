@@ -21,8 +21,8 @@ const TOLERANCE: f64 = 1e-11;
 ///
 /// Either limit may be infinite. The integrand must be smooth between the limits, and may have an
 /// integrable singularity at a limit of 0. The result is NaN if the sum does not converge: split the range
-/// at a kink or a jump. Split it also at a peak that is under about a thousandth as wide as the range or as its
-/// distance from 0, which the rule could step over.
+/// at a kink or a jump. Split it also at a peak that is under about a thousandth as wide as the range or as
+/// its distance from 0, which the rule could step over.
 ///
 /// ```
 /// use hessia::real::{Real, integral};

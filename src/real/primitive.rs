@@ -162,7 +162,8 @@ pub enum Primitive {
 
     /// A tail at y of the gamma distribution with shape x, differentiated so many times in each argument.
     IncompleteGamma(Tail, [u8; 2]),
-    /// A tail at z of the beta distribution with shapes x and y, differentiated so many times in each argument.
+    /// A tail at z of the beta distribution with shapes x and y, differentiated so many times in each
+    /// argument.
     IncompleteBeta(Tail, [u8; 3]),
 }
 

@@ -10,7 +10,7 @@ fn idioms<D: Real>(xs: &[D], weights: &[f64]) -> Vec<D> {
     let mut sum = D::default();
     for (x, w) in xs.iter().zip(weights) {
         sum += x;
-        sum -= w * x + x * w - 2.0 * w + w * w - x / x + (-x).exp() * -w;
+        sum -= w * x + x * w - 2.0 * w + w * w - x / (x + 1.0) + x * x + (-x).exp() * -w;
         sum *= w;
     }
     let mut sorted = xs.to_vec();

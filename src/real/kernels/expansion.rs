@@ -1,4 +1,5 @@
-//! Runs a primitive as the kernels of its expansion, which gives the same bits as a program that spells it out.
+//! Runs a primitive as the kernels of its expansion, which gives the same bits as a program that spells it
+//! out.
 
 use std::cell::RefCell;
 

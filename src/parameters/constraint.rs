@@ -65,6 +65,11 @@ impl Constraint {
         !matches!(self, Self::Ordered | Self::Simplex | Self::Covariance | Self::Correlation)
     }
 
+    /// Whether the constraint is on a square matrix.
+    pub const fn is_matrix(self) -> bool {
+        matches!(self, Self::Covariance | Self::Correlation)
+    }
+
     /// The limits of each free variable.
     pub const fn bounds(self) -> (f64, f64) {
         match self {

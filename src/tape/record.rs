@@ -20,6 +20,17 @@ pub(crate) enum Node {
     Apply(Primitive, [u32; 3]),
 }
 
+impl Node {
+    /// The positions of the nodes that this one reads.
+    #[inline]
+    pub fn operands(&self) -> &[u32] {
+        match self {
+            Self::Apply(primitive, operands) => &operands[..primitive.arity()],
+            _ => &[],
+        }
+    }
+}
+
 /// A comparison that the function made. The recording holds wherever all its guards keep their outcomes.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Guard {
@@ -51,6 +62,27 @@ impl Recording {
         self.values.push(value);
         (self.nodes.len() - 1) as u32
     }
+
+    /// The value of the node at `position`, if it is a constant.
+    #[inline]
+    pub fn constant(&self, position: u32) -> Option<f64> {
+        match self.nodes[position as usize] {
+            Node::Constant(value) => Some(value),
+            _ => None,
+        }
+    }
+
+    /// The other operand and the constant, if the node at `position` is a product with a constant.
+    #[inline]
+    pub(super) fn multiple(&self, position: u32) -> Option<(u32, f64)> {
+        match self.nodes[position as usize] {
+            Node::Apply(Primitive::Neg, [x, ..]) => Some((x, -1.0)),
+            Node::Apply(Primitive::Mul, [x, y, _]) => {
+                self.constant(x).map(|factor| (y, factor)).or_else(|| Some((x, self.constant(y)?)))
+            }
+            _ => None,
+        }
+    }
 }
 
 /// The number type on which a function is recorded.
@@ -71,11 +103,16 @@ const CONSTANT: u32 = 0;
 struct Recorder {
     identity: u32,
     recording: Recording,
-    fault: Option<ObjectiveError>,
+    /// How many nodes and guards there are, kept or not.
+    size: usize,
+    /// How many of them are kept.
+    capacity: usize,
+    compared: bool,
+    met_foreign: bool,
 }
 
-thread_local! {
-    static ACTIVE: RefCell<Recorder> = const {
+impl Recorder {
+    const fn new(identity: u32, capacity: usize) -> Self {
         let recording = Recording {
             inputs: 0,
             nodes: Vec::new(),
@@ -84,17 +121,9 @@ thread_local! {
             outputs: Vec::new(),
             escaped: false,
         };
-        RefCell::new(Recorder { identity: CONSTANT, recording, fault: None })
-    };
-}
+        Self { identity, recording, size: 0, capacity, compared: false, met_foreign: false }
+    }
 
-static NEXT_IDENTITY: AtomicU32 = AtomicU32::new(1);
-
-/// Recordings whose numbers were used elsewhere. A comparison on another thread leaves no other mark.
-static STRAYED: Mutex<BTreeSet<u32>> = Mutex::new(BTreeSet::new());
-static ANY_STRAYED: AtomicBool = AtomicBool::new(false);
-
-impl Recorder {
     #[inline]
     fn node_of(&mut self, number: Trace) -> u32 {
         if number.owner == CONSTANT {
@@ -108,26 +137,33 @@ impl Recorder {
 
     #[inline]
     fn push(&mut self, node: Node, value: f64) -> u32 {
-        if self.has_room() { self.recording.push(node, value) } else { 0 }
+        if self.take_room() { self.recording.push(node, value) } else { 0 }
     }
 
     #[inline]
-    fn has_room(&mut self) -> bool {
-        let full = self.recording.nodes.len() + self.recording.guards.len() >= CAPACITY;
-        if full {
-            self.fault = Some(ObjectiveError::TooManyOperations { limit: CAPACITY });
-        }
-        !full && self.identity != CONSTANT
+    fn take_room(&mut self) -> bool {
+        self.size += 1;
+        self.size <= self.capacity
     }
 
     #[cold]
     fn reject(&mut self, number: Trace) -> u32 {
         STRAYED.lock().unwrap_or_else(PoisonError::into_inner).insert(number.owner);
         ANY_STRAYED.store(true, Ordering::Release);
-        self.fault = Some(ObjectiveError::ForeignNumber);
+        self.met_foreign = true;
         0
     }
 }
+
+thread_local! {
+    static ACTIVE: RefCell<Recorder> = const { RefCell::new(Recorder::new(CONSTANT, 0)) };
+}
+
+static NEXT_IDENTITY: AtomicU32 = AtomicU32::new(1);
+
+/// Recordings whose numbers were used elsewhere. A comparison on another thread leaves no other mark.
+static STRAYED: Mutex<BTreeSet<u32>> = Mutex::new(BTreeSet::new());
+static ANY_STRAYED: AtomicBool = AtomicBool::new(false);
 
 impl Algebra for Trace {
     const ORDER: usize = 4;
@@ -147,15 +183,21 @@ impl Algebra for Trace {
         self.value
     }
 
-    #[inline]
     fn apply(primitive: Primitive, operands: &[Self]) -> Self {
-        let mut values = [0.0; 3];
-        values.iter_mut().zip(operands).for_each(|(value, operand)| *value = operand.value);
-        let value = primitive.value(&values[..operands.len()]);
-        // A foreign operand passes its owner on, so that the result is never mistaken for a constant.
-        match operands.iter().map(|operand| operand.owner).max() {
-            Some(CONSTANT) | None => Self::constant(value),
-            Some(owner) => Self { value, node: note_operation(primitive, operands, value), owner },
+        match *operands {
+            [x] if primitive == Primitive::Powi(2) => note(primitive, [x], x.value * x.value),
+            [x] => note(primitive, [x], primitive.value(&[x.value])),
+            [x, y] => {
+                let value = match primitive {
+                    Primitive::Add => x.value + y.value,
+                    Primitive::Sub => x.value - y.value,
+                    Primitive::Mul => x.value * y.value,
+                    _ => primitive.value(&[x.value, y.value]),
+                };
+                note(primitive, [x, y], value)
+            }
+            [x, y, z] => note(primitive, [x, y, z], primitive.value(&[x.value, y.value, z.value])),
+            _ => unreachable!("a primitive has one to three arguments"),
         }
     }
 
@@ -164,7 +206,8 @@ impl Algebra for Trace {
         if left.owner != CONSTANT || right.owner != CONSTANT {
             ACTIVE.with_borrow_mut(|recorder| {
                 let (left, right) = (recorder.node_of(left), recorder.node_of(right));
-                if recorder.has_room() {
+                recorder.compared = true;
+                if recorder.take_room() {
                     recorder.recording.guards.push(Guard { comparison, left, right, outcome });
                 }
             });
@@ -173,14 +216,22 @@ impl Algebra for Trace {
     }
 }
 
-fn note_operation(primitive: Primitive, operands: &[Trace], value: f64) -> u32 {
-    ACTIVE.with_borrow_mut(|recorder| {
+/// Notes an operation whose value is known.
+#[inline(always)]
+fn note<const ARITY: usize>(primitive: Primitive, operands: [Trace; ARITY], value: f64) -> Trace {
+    // A foreign operand passes its owner on, so that the result is never mistaken for a constant.
+    let owner = operands.iter().fold(CONSTANT, |owner, operand| owner.max(operand.owner));
+    if owner == CONSTANT {
+        return Trace::constant(value);
+    }
+    let node = ACTIVE.with_borrow_mut(|recorder| {
         let mut nodes = [0; 3];
-        for (node, &operand) in nodes.iter_mut().zip(operands) {
+        for (node, operand) in nodes.iter_mut().zip(operands) {
             *node = recorder.node_of(operand);
         }
         recorder.push(Node::Apply(primitive, nodes), value)
-    })
+    });
+    Trace { value, node, owner }
 }
 
 /// Holds the thread's previous recorder, and puts it back even if the function panics.
@@ -192,32 +243,55 @@ impl Drop for Suspended {
     }
 }
 
+/// A function on recorded numbers.
+type Traced<'a> = dyn FnMut(&[Recorded]) -> Vec<Recorded> + 'a;
+
 /// Calls `function` at `inputs` and returns what it did. Recordings may nest.
-pub(crate) fn record(
-    inputs: &[f64],
-    function: &mut dyn FnMut(&[Recorded]) -> Vec<Recorded>,
-) -> Result<Recording> {
+pub(crate) fn record(inputs: &[f64], function: &mut Traced<'_>) -> Result<Recording> {
+    let recorder = watch(inputs, function, CAPACITY);
+    if recorder.met_foreign {
+        Err(ObjectiveError::ForeignNumber.into())
+    } else if recorder.size > CAPACITY {
+        Err(ObjectiveError::TooManyOperations { limit: CAPACITY }.into())
+    } else {
+        Ok(recorder.recording)
+    }
+}
+
+/// What a recording would be like.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Survey {
+    /// The number of nodes and guards, or `None` if the function cannot be recorded.
+    pub size: Option<usize>,
+    /// Whether the function may have branched on its inputs or escaped. If not, it does so nowhere.
+    pub branched: bool,
+}
+
+/// Calls `function` as [`record`] does, but keeps no node.
+pub(crate) fn survey(inputs: &[f64], function: &mut Traced<'_>) -> Survey {
+    let Recorder { size, compared, met_foreign, recording, .. } = watch(inputs, function, 0);
+    Survey { size: (!met_foreign).then_some(size), branched: compared || recording.escaped || met_foreign }
+}
+
+fn watch(inputs: &[f64], function: &mut Traced<'_>, capacity: usize) -> Recorder {
     let identity = NEXT_IDENTITY.fetch_add(2, Ordering::Relaxed); // Odd, so never `CONSTANT`.
-    let room = (8 * inputs.len() + 64).min(CAPACITY);
-    let (nodes, values) = (Vec::with_capacity(room), Vec::with_capacity(room));
-    let recording = Recording { inputs: inputs.len(), nodes, values, ..Recording::default() };
-    let mut recorder = Recorder { identity, recording, fault: None };
-    let mut variable = |(index, &value): (usize, &f64)| {
+    let mut recorder = Recorder::new(identity, capacity);
+    let expected = (8 * inputs.len() + 64).min(capacity);
+    recorder.recording.inputs = inputs.len();
+    recorder.recording.nodes.reserve(expected);
+    recorder.recording.values.reserve(expected);
+    let variable = |(index, &value): (usize, &f64)| {
         Number(Trace { value, node: recorder.push(Node::Input(index as u32), value), owner: identity })
     };
-    let variables: Vec<Recorded> = inputs.iter().enumerate().map(&mut variable).collect();
+    let variables: Vec<Recorded> = inputs.iter().enumerate().map(variable).collect();
 
-    let _outer = Suspended(ACTIVE.replace(recorder));
+    let outer = Suspended(ACTIVE.replace(recorder));
     let results = function(&variables);
-    let (recording, fault) = ACTIVE.with_borrow_mut(|recorder| {
-        recorder.recording.outputs = results.iter().map(|result| recorder.node_of(result.0)).collect();
-        (std::mem::take(&mut recorder.recording), recorder.fault.take())
-    });
-    let strayed = ANY_STRAYED.load(Ordering::Acquire)
+    let mut recorder = ACTIVE.replace(Recorder::new(CONSTANT, 0));
+    drop(outer);
+
+    recorder.recording.outputs = results.iter().map(|result| recorder.node_of(result.0)).collect();
+    recorder.met_foreign |= ANY_STRAYED.load(Ordering::Acquire)
         && STRAYED.lock().unwrap_or_else(PoisonError::into_inner).remove(&identity);
-    match fault {
-        Some(fault) => Err(fault.into()),
-        None if strayed => Err(ObjectiveError::ForeignNumber.into()),
-        None => Ok(recording),
-    }
+    recorder
 }

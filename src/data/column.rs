@@ -1,6 +1,9 @@
 //! One column of a table, with the facts about it that a fit would otherwise spend a pass on.
 
-use std::borrow::Cow;
+use std::{
+    borrow::Cow,
+    sync::{Arc, LazyLock},
+};
 
 use super::{
     FactorColumn, LevelOrder,
@@ -72,20 +75,48 @@ pub(super) enum Values<'a> {
 
 /// The values of one column of a [`Table`](super::Table): numbers, truth values or categories.
 #[derive(Clone, Debug)]
-pub struct Column<'a>(pub(super) Values<'a>);
+pub struct Column<'a>(Storage<'a>);
+
+type MakeColumn = Box<dyn FnOnce() -> Column<'static> + Send>;
+
+#[derive(Clone, Debug)]
+enum Storage<'a> {
+    Ready(Values<'a>),
+    Deferred(Arc<LazyLock<Column<'static>, MakeColumn>>),
+}
+
+impl<'a> From<Values<'a>> for Column<'a> {
+    fn from(values: Values<'a>) -> Self {
+        Self(Storage::Ready(values))
+    }
+}
 
 impl<'a> Column<'a> {
+    /// A column that `make` builds when it is first looked at. `make` must not use the thread pool, whose
+    /// threads may be waiting for it.
+    pub(super) fn deferred(make: impl FnOnce() -> Column<'static> + Send + 'static) -> Self {
+        Self(Storage::Deferred(Arc::new(LazyLock::new(Box::new(make)))))
+    }
+
+    #[inline]
+    pub(super) fn values(&self) -> &Values<'a> {
+        match &self.0 {
+            Storage::Ready(values) => values,
+            Storage::Deferred(column) => column.values(),
+        }
+    }
+
     pub(super) fn numbers(values: impl Into<Cow<'a, [f64]>>) -> Self {
-        Self(Values::Numbers(NumericColumn::new(values)))
+        Self::from(Values::Numbers(NumericColumn::new(values)))
     }
 
     pub(super) fn logical(values: Vec<f64>) -> Self {
-        Self(Values::Logical(NumericColumn::new(values)))
+        Self::from(Values::Logical(NumericColumn::new(values)))
     }
 
     /// Text that is categories whatever it looks like.
     pub(super) fn categories(factor: FactorColumn<'static>) -> Self {
-        Self(Values::Factor(factor, None))
+        Self::from(Values::Factor(factor, None))
     }
 
     /// Text, marked if it looks like numbers gone wrong.
@@ -96,11 +127,11 @@ impl<'a> Column<'a> {
     /// As [`Self::text`], where `shape` knows how the source writes numbers.
     pub(super) fn text_in_notation(factor: FactorColumn<'static>, shape: &dyn Fn(&str) -> Shape) -> Self {
         let flaw = find_flaw(&factor, shape);
-        Self(Values::Factor(factor, flaw))
+        Self::from(Values::Factor(factor, flaw))
     }
 
     pub(crate) fn len(&self) -> usize {
-        match &self.0 {
+        match self.values() {
             Values::Numbers(numbers) | Values::Logical(numbers) => numbers.values.len(),
             Values::Factor(factor, _) => factor.codes.len(),
         }
@@ -108,7 +139,7 @@ impl<'a> Column<'a> {
 
     /// The number of missing values.
     pub(crate) fn missing(&self) -> usize {
-        match &self.0 {
+        match self.values() {
             Values::Numbers(numbers) | Values::Logical(numbers) => numbers.missing,
             Values::Factor(factor, _) => factor.missing,
         }
@@ -116,7 +147,7 @@ impl<'a> Column<'a> {
 
     #[inline]
     pub(crate) fn is_missing(&self, row: usize) -> bool {
-        match &self.0 {
+        match self.values() {
             Values::Numbers(numbers) | Values::Logical(numbers) => numbers.values[row].is_nan(),
             Values::Factor(factor, _) => factor.codes[row] == FactorColumn::MISSING,
         }
@@ -128,7 +159,7 @@ impl<'a> Column<'a> {
     }
 
     pub(super) fn stored_numbers(&self) -> Option<&NumericColumn<'a>> {
-        match &self.0 {
+        match self.values() {
             Values::Numbers(numbers) | Values::Logical(numbers) => Some(numbers),
             Values::Factor(..) => None,
         }
@@ -140,7 +171,7 @@ impl<'a> Column<'a> {
     }
 
     pub(super) fn kind(&self) -> &'static str {
-        match &self.0 {
+        match self.values() {
             Values::Numbers(_) => "numbers",
             Values::Logical(_) => "truth values",
             Values::Factor(..) => "text",
@@ -151,12 +182,16 @@ impl<'a> Column<'a> {
         fn pick<T: Copy>(values: &[T], rows: &[usize]) -> Vec<T> {
             rows.iter().map(|&row| values[row]).collect()
         }
-        match &self.0 {
+        match self.values() {
             Values::Numbers(numbers) => Column::numbers(pick(&numbers.values, rows)),
             Values::Logical(truths) => Column::logical(pick(&truths.values, rows)),
             Values::Factor(factor, flaw) => {
-                let taken =
-                    FactorColumn::sorted(pick(&factor.codes, rows), factor.levels.to_vec(), factor.order);
+                let taken = FactorColumn::compacted(
+                    pick(&factor.codes, rows),
+                    factor.levels.to_vec(),
+                    factor.order,
+                    |_| (),
+                );
                 let Some(flaw) = flaw else { return Column::categories(taken) };
                 // Leaving out the stray words leaves numbers, but does not settle what a separator means.
                 let values: Option<Vec<f64>> = taken.levels.iter().map(|level| parse_number(level)).collect();
@@ -166,7 +201,7 @@ impl<'a> Column<'a> {
                     }
                     (_, found) => {
                         let kept = taken.find(|_| true).map(|(row, _)| Flaw { row, ..*flaw });
-                        Column(Values::Factor(taken, found.or(kept)))
+                        Column::from(Values::Factor(taken, found.or(kept)))
                     }
                 }
             }
@@ -181,7 +216,7 @@ impl<'a> Column<'a> {
             let (first, second) = (model.kind(), other.kind());
             return Err(DataError::MixedKinds { column: name.to_owned(), first, second }.into());
         }
-        let Values::Factor(model, _) = &model.0 else {
+        let Values::Factor(model, _) = model.values() else {
             let mut values = Vec::with_capacity(parts.iter().map(|part| part.len()).sum());
             for part in parts {
                 match part.stored_numbers() {
@@ -189,13 +224,13 @@ impl<'a> Column<'a> {
                     None => values.resize(values.len() + part.len(), f64::NAN),
                 }
             }
-            let logical = matches!(model.0, Values::Logical(_));
+            let logical = matches!(model.values(), Values::Logical(_));
             return Ok(if logical { Column::logical(values) } else { Column::numbers(values) });
         };
         let mut builder = FactorBuilder::default();
         let (mut first_flaw, mut start) = (None, 0);
         for part in parts {
-            match &part.0 {
+            match part.values() {
                 Values::Factor(factor, flaw) if !part.is_blank() => {
                     let given = model.order == LevelOrder::Given;
                     if factor.order != model.order || given && factor.levels != model.levels {
@@ -208,16 +243,17 @@ impl<'a> Column<'a> {
             }
             start += part.len();
         }
-        Ok(Column(Values::Factor(builder.finish(model.order), first_flaw)))
+        Ok(Column::from(Values::Factor(builder.finish(model.order), first_flaw)))
     }
 }
 
 /// Text was meant as numbers if at least half of its rows, or most of its distinct values, look like them.
 fn find_flaw(factor: &FactorColumn, shape: &dyn Fn(&str) -> Shape) -> Option<Flaw> {
-    /// More distinct amounts than this are measurements, not the arms of an experiment.
+    /// More distinct amounts than this, or amounts that seldom recur, are measurements, not the arms of an experiment.
     const MAX_QUANTITY_LEVELS: usize = 12;
     let mut shapes: Vec<Shape> = factor.levels.iter().map(|level| shape(level)).collect();
-    let measured = shapes.iter().filter(|&&shape| shape == Shape::Quantity).count() > MAX_QUANTITY_LEVELS;
+    let quantities = shapes.iter().filter(|&&shape| shape == Shape::Quantity).count();
+    let measured = quantities > MAX_QUANTITY_LEVELS || quantities > 3 && 2 * quantities > factor.codes.len();
     for shape in shapes.iter_mut().filter(|shape| **shape == Shape::Quantity) {
         *shape = if measured { Shape::Flawed(ValueFlaw::Formatted) } else { Shape::Word };
     }

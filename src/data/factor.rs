@@ -65,8 +65,13 @@ impl FactorColumn<'static> {
         Self { codes: codes.into(), levels, missing, order }
     }
 
-    /// Sorts distinct `levels` and drops those that no code refers to, unless their order is given.
-    pub(super) fn sorted(mut codes: Vec<u32>, levels: Vec<String>, order: LevelOrder) -> Self {
+    /// Drops the `levels` that no code refers to and lets `arrange` order the rest, unless their order is given.
+    pub(super) fn compacted(
+        mut codes: Vec<u32>,
+        levels: Vec<String>,
+        order: LevelOrder,
+        arrange: impl FnOnce(&mut [(usize, String)]),
+    ) -> Self {
         if order == LevelOrder::Given {
             return Self::new(codes, levels.into(), order);
         }
@@ -75,7 +80,7 @@ impl FactorColumn<'static> {
             used[code as usize] = true;
         }
         let mut kept: Vec<_> = levels.into_iter().enumerate().filter(|&(code, _)| used[code]).collect();
-        order.sort(&mut kept, |(_, level)| level);
+        arrange(&mut kept);
         let mut recoded = vec![Self::MISSING; used.len()];
         for ((old, _), new) in kept.iter().zip(0..) {
             recoded[*old] = new;
@@ -114,12 +119,12 @@ impl FactorColumn<'static> {
 /// Collects text into a factor, numbering the levels as they appear.
 #[derive(Debug, Default)]
 pub(super) struct FactorBuilder {
-    codes: Vec<u32>,
+    pub codes: Vec<u32>,
     code_of_level: FxHashMap<String, u32>,
 }
 
 impl FactorBuilder {
-    fn code(&mut self, level: &str) -> u32 {
+    pub fn code(&mut self, level: &str) -> u32 {
         if let Some(&code) = self.code_of_level.get(level) {
             return code;
         }
@@ -139,21 +144,10 @@ impl FactorBuilder {
     }
 
     pub fn finish(self, order: LevelOrder) -> FactorColumn<'static> {
-        let (codes, levels) = self.into_parts();
-        FactorColumn::sorted(codes, levels, order)
-    }
-
-    /// The factor with its levels in the order in which they appeared.
-    pub fn finish_unsorted(self) -> FactorColumn<'static> {
-        let (codes, levels) = self.into_parts();
-        FactorColumn::new(codes, levels.into(), LevelOrder::Given)
-    }
-
-    fn into_parts(self) -> (Vec<u32>, Vec<String>) {
         let mut levels = vec![String::new(); self.code_of_level.len()];
         for (level, code) in self.code_of_level {
             levels[code as usize] = level;
         }
-        (self.codes, levels)
+        FactorColumn::compacted(self.codes, levels, order, |kept| order.sort(kept, |(_, level)| level))
     }
 }

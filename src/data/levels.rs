@@ -19,7 +19,16 @@ impl LevelOrder {
     /// Sorts `items` by their labels. A given order is left as it is.
     pub(super) fn sort<T>(self, items: &mut [T], label: impl Fn(&T) -> &str) {
         match self {
-            Self::Alphabetical => items.sort_by_cached_key(|item| collation_key(label(item))),
+            Self::Alphabetical => {
+                // Most labels differ early, which spares them a key of their own on the heap.
+                items.sort_by_cached_key(|item| leading_weights(label(item)));
+                let mut start = 0;
+                let leading: Vec<u128> = items.iter().map(|item| leading_weights(label(item))).collect();
+                for tied in leading.chunk_by(|a, b| a == b) {
+                    items[start..start + tied.len()].sort_by_cached_key(|item| collation_key(label(item)));
+                    start += tied.len();
+                }
+            }
             Self::Numeric => {
                 let value = |item: &T| parse_number(label(item)).unwrap_or(f64::NAN);
                 items.sort_by(|a, b| value(a).total_cmp(&value(b)).then_with(|| label(a).cmp(label(b))));
@@ -58,31 +67,48 @@ const ACCENTED: [(&str, &str); 22] = [
     ("z", "źžż"),
 ];
 
+/// Calls `visit` with the weights of each letter and of its accent, whatever its case, until it returns false.
+fn weigh(text: &str, mut visit: impl FnMut(u32, u32) -> bool) {
+    const FIRST_LETTER: u32 = 64;
+    let accented = |character| ACCENTED.iter().find_map(|(base, forms)| Some((base, forms.find(character)?)));
+    for character in text.chars().flat_map(char::to_lowercase) {
+        let plain = character.is_ascii_alphanumeric();
+        let goes_on = if !plain && let Some(rank) = PUNCTUATION.find(character) {
+            visit(rank as u32 + 1, 0)
+        } else if !plain && let Some((base, rank)) = accented(character) {
+            base.chars().all(|letter| visit(FIRST_LETTER + letter as u32, rank as u32 + 1))
+        } else {
+            visit(FIRST_LETTER + character as u32, 0)
+        };
+        if !goes_on {
+            return;
+        }
+    }
+}
+
 /// A key that orders text as an English locale does (Unicode Technical Standard 10): by letters, then by
 /// accents, then lower case first. It is the same on every machine, so a baseline never depends on one.
 fn collation_key(text: &str) -> Vec<u32> {
-    const FIRST_LETTER: u32 = 64;
-    let mut key = Vec::with_capacity(4 * text.len() + 1);
-    let mut accents = Vec::with_capacity(text.len());
-    for character in text.chars().flat_map(char::to_lowercase) {
-        let plain = character.is_ascii_alphanumeric();
-        let mut accent = 0;
-        if !plain && let Some(rank) = PUNCTUATION.find(character) {
-            key.push(rank as u32 + 1);
-        } else if !plain
-            && let Some((base, rank)) =
-                ACCENTED.iter().find_map(|(base, forms)| Some((base, forms.find(character)?)))
-        {
-            key.extend(base.chars().map(|letter| FIRST_LETTER + letter as u32));
-            accent = rank as u32 + 1;
-        } else {
-            key.push(FIRST_LETTER + character as u32);
-        }
+    let (mut key, mut accents) = (Vec::new(), Vec::new());
+    weigh(text, |letter, accent| {
+        key.push(letter);
         accents.push(accent);
-    }
+        true
+    });
     key.push(0);
     key.append(&mut accents);
     key.extend(text.chars().map(|character| u32::from(character.is_uppercase())));
     key.extend(text.chars().map(u32::from));
     key
+}
+
+/// The start of [`collation_key`] in a byte per letter, up to the first letter too heavy for one.
+fn leading_weights(text: &str) -> u128 {
+    let (mut bytes, mut count) = ([0; 16], 0);
+    weigh(text, |letter, _| {
+        bytes[count] = letter.min(255) as u8;
+        count += 1;
+        count < bytes.len() && letter < 255
+    });
+    u128::from_be_bytes(bytes)
 }

@@ -10,7 +10,7 @@ use crate::error::{DataError, Error, Result};
 impl Table<'_> {
     /// The values of a column of numbers, with NaN where one is missing. Truth values are 0 and 1.
     pub fn numbers(&self, name: &str) -> Result<&[f64]> {
-        match &self.column(name)?.0 {
+        match self.column(name)?.values() {
             Values::Numbers(numbers) | Values::Logical(numbers) => Ok(&numbers.values),
             Values::Factor(factor, flaw) => Err(self.not_numeric(name, factor, *flaw)),
         }
@@ -18,7 +18,7 @@ impl Table<'_> {
 
     /// The values of any column as text, with `None` where one is missing.
     pub fn text(&self, name: &str) -> Result<Vec<Option<String>>> {
-        if let Values::Numbers(numbers) = &self.column(name)?.0 {
+        if let Values::Numbers(numbers) = self.column(name)?.values() {
             return Ok(numbers
                 .values
                 .iter()
@@ -32,7 +32,7 @@ impl Table<'_> {
     /// A column as numbers; truth values are 0 and 1.
     pub(crate) fn numeric(&self, name: &str) -> Result<NumericColumn<'_>> {
         let column = self.column(name)?;
-        match &column.0 {
+        match column.values() {
             Values::Numbers(numbers) | Values::Logical(numbers) => Ok(numbers.borrowed()),
             Values::Factor(..) if column.is_blank() => Ok(NumericColumn::new(vec![f64::NAN; self.rows()])),
             Values::Factor(factor, flaw) => Err(self.not_numeric(name, factor, *flaw)),
@@ -44,7 +44,7 @@ impl Table<'_> {
         let refuse = |row, value| {
             Err(DataError::NotLogical { column: name.to_owned(), location: self.locate(row), value }.into())
         };
-        match &self.column(name)?.0 {
+        match self.column(name)?.values() {
             Values::Numbers(numbers) | Values::Logical(numbers) => {
                 let binary =
                     numbers.range.all_integers && numbers.range.min >= 0.0 && numbers.range.max <= 1.0;
@@ -66,7 +66,7 @@ impl Table<'_> {
 
     /// Any column as a factor, as R's `factor()` makes it.
     pub(crate) fn factor(&self, name: &str) -> Result<FactorColumn<'_>> {
-        match &self.column(name)?.0 {
+        match self.column(name)?.values() {
             Values::Numbers(numbers) => FactorColumn::of_numbers(numbers)
                 .ok_or_else(|| DataError::InexactLevels { column: name.to_owned() }.into()),
             Values::Logical(truths) => Ok(FactorColumn::of_truths(&truths.values)),

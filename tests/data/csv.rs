@@ -30,6 +30,7 @@ fn every_dialect_gives_the_same_table() {
         &clean.replace(',', " , "),
         &clean.replace(',', ";").replace('.', ","),
         &clean.replace(',', "\t").replace('.', ","),
+        &clean.replacen(' ', "\u{a0}", 1),
         &clean.replace("NA", ""),
         &clean.replace("NA", "."),
         &clean.replace("NA", "NaN"),
@@ -99,6 +100,7 @@ fn broken_files_name_the_line_and_the_cause() {
     ] {
         assert_refused(read(file), &expected);
     }
+    assert_refused(read("x,".repeat(200_000)), &["line 1", "limit of 100000 fields"]);
     assert_refused(Table::read_csv("no/such.csv"), &["no/such.csv"]);
     assert_refused(
         read(format!("x\n{}\"{}", "1\n".repeat(30), "2\n".repeat(20 << 20))),
@@ -158,18 +160,19 @@ fn options_state_the_dialect() -> Result<()> {
 #[test]
 fn a_file_of_many_chunks_keeps_its_rows_lines_and_late_text() -> Result<()> {
     const ROWS: usize = 60_000;
-    let mut text = "x,note,id,stray\r\n".to_owned();
+    let mut text = "x,note,id,stray,name\r\n".to_owned();
     for row in 0..ROWS {
-        write!(text, "{row}, \"a,\r\n\"\"{}\",007,1\r\n", row % 7).unwrap();
+        write!(text, "{row}, \"a,\r\n\"\"{}\",007,1,n{row}\r\n", row % 7).unwrap();
     }
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("many.csv");
-    std::fs::write(&path, text + "-1,b,A7,oops\r\n").unwrap();
+    std::fs::write(&path, text + "-1,b,A7,oops,\r\n").unwrap();
     let table = Table::read_csv(&path)?;
     assert!(table.numbers("x")?.iter().copied().eq((0..ROWS as i32).chain([-1]).map(f64::from)));
     let notes = table.text("note")?;
     assert!((0..ROWS).all(|row| notes[row] == Some(format!("a,\r\n\"{}", row % 7))));
     assert_eq!(table.text("id")?[0].as_deref(), Some("007"));
+    assert!(table.text("name")?.into_iter().eq((0..ROWS).map(|row| Some(format!("n{row}"))).chain([None])));
     assert_refused(table.numbers("stray"), &["oops", "row 60001 (line 120002 of", "many.csv"]);
     assert_eq!(Csv::new().last_line(100_001).read(&path)?.rows(), 50_000);
     assert_eq!(Table::read_columns(&path, ["x"])?.names(), ["x"]);

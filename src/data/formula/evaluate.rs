@@ -40,7 +40,7 @@ impl Variable {
     /// Whether the values are numbers, found without computing them.
     pub fn is_numeric(&self, table: &Table) -> Result<bool> {
         Ok(match &self.computation {
-            Computation::Column(name) => matches!(table.column(name)?.0, Values::Numbers(_)),
+            Computation::Column(name) => matches!(table.column(name)?.values(), Values::Numbers(_)),
             Computation::Factor(_) => false,
             other => !other.is_logical(),
         })
@@ -65,7 +65,7 @@ struct Evaluator<'t, 'v> {
 impl<'t> Evaluator<'t, '_> {
     fn any(&self, computation: &Computation) -> Result<Evaluated<'t>> {
         Ok(match computation {
-            Computation::Column(name) => match &self.table.column(name)?.0 {
+            Computation::Column(name) => match self.table.column(name)?.values() {
                 Values::Numbers(numbers) => Evaluated::Numbers(numbers.borrowed()),
                 Values::Logical(truths) => Evaluated::Logical(truths.borrowed()),
                 Values::Factor(factor, None) => Evaluated::Factor(factor.borrowed()),

@@ -91,7 +91,7 @@ impl Formula {
             Evaluated::Logical(truths) => Column::logical(truths.values.into_owned()),
             Evaluated::Factor(factor) => {
                 let owned = super::FactorColumn::new(factor.codes.into_owned(), factor.levels, factor.order);
-                Column(Values::Factor(owned, None))
+                Column::from(Values::Factor(owned, None))
             }
         };
         // A value that is undefined, like log(-1), must not pass for a missing one.

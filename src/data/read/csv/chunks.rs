@@ -2,11 +2,11 @@
 
 use std::io::{self, Read};
 
-use super::records::{line_ends, whole_records};
+use super::records::{count_lines, line_ends, whole_records};
 use crate::error::FileProblem;
 
 /// Small enough for a chunk and its values to stay in a core's cache.
-const CHUNK_BYTES: usize = 256 << 10;
+const CHUNK_BYTES: usize = 512 << 10;
 pub(super) const MAX_RECORD_BYTES: usize = 16 << 20;
 
 pub(super) struct Chunk {
@@ -73,7 +73,7 @@ impl<'s> Chunks<'s> {
         let first_line = self.line;
         let cut = self.last_line.and_then(|last| line_ends(&bytes).nth((last - first_line) as usize));
         bytes.truncate(cut.unwrap_or(bytes.len()));
-        self.line += line_ends(&bytes).count() as u64;
+        self.line += count_lines(&bytes);
         Ok(Chunk { bytes, first_line, may_end_in_totals: self.ended && self.last_line.is_none() })
     }
 }

@@ -87,8 +87,13 @@ impl<'b> Sample<'b> {
         }
         let candidates =
             SEPARATORS.into_iter().rev().filter(|separator| head.contains(separator)).map(sample);
-        match candidates.max_by_key(Self::agreement) {
-            Some(best) if best.agreement() > 0 && !best.splits_decimal_commas() => best,
+        let is_too_wide =
+            |sample: &Self| matches!(sample.problem, Some((_, FileProblem::TooManyFields { .. })));
+        match candidates
+            .filter(|sample| sample.agreement() > 0 || is_too_wide(sample))
+            .max_by_key(Self::merit)
+        {
+            Some(best) if !best.splits_decimal_commas() => best,
             _ => sample(NO_SEPARATOR),
         }
     }
@@ -99,6 +104,13 @@ impl<'b> Sample<'b> {
             0 | 1 => usize::from(self.records.first().is_some_and(|first| first.fields.len() > 1)),
             _ => self.rows().count(),
         }
+    }
+
+    /// Under a wrong separator, quotes turn up in the middle of fields.
+    fn merit(&self) -> isize {
+        let has_loose_quote = |field: &Field| !field.quoted && field.bytes.contains(&b'"');
+        let miscut = self.records.iter().filter(|record| record.fields.iter().any(has_loose_quote));
+        self.agreement() as isize - miscut.count() as isize
     }
 
     /// Whether this is one name above numbers like 12,5.

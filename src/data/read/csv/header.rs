@@ -6,6 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
     Csv,
+    cells::Reading,
     dialect::{Record, Sample},
     notation::Notation,
     records::{Field, Located},
@@ -14,7 +15,6 @@ use crate::error::FileProblem;
 
 /// The header is among this many records.
 const MAX_PREAMBLE: usize = 100;
-const MAX_FIELDS: usize = 100_000;
 
 /// Where a file's rows are and how they are written.
 #[derive(Debug)]
@@ -23,8 +23,8 @@ pub(super) struct Layout {
     pub notation: Notation,
     /// For each field of a row; `None` for an index or an empty column.
     pub names: Vec<Option<Arc<str>>>,
-    /// For each field, whether the first rows have text in it.
-    pub has_text: Vec<bool>,
+    /// For each field, what the first rows suggest.
+    pub readings: Vec<Reading>,
     /// The byte and the line at which the rows start.
     pub start: (usize, u64),
 }
@@ -32,11 +32,8 @@ pub(super) struct Layout {
 impl Layout {
     pub fn new(sample: Sample, options: &Csv) -> Located<Self> {
         let notation = sample.notation(options);
-        let Some(first) = sample.records.first() else {
+        if sample.records.is_empty() {
             return Err(sample.problem.unwrap_or((sample.start.1, FileProblem::NoHeader)));
-        };
-        if sample.width > MAX_FIELDS {
-            return Err((first.line, FileProblem::TooManyFields { limit: MAX_FIELDS }));
         }
         let (names, start, rows) = if let Some(names) = &options.names {
             (names.iter().map(|name| Some(name.as_str().into())).collect(), sample.start, &sample.records[..])
@@ -53,14 +50,29 @@ impl Layout {
                 _ => (name_fields(header, rows, sample.width)?, header.next, rows),
             }
         };
-        let has_text = (0..names.len())
-            .map(|index| values(rows, index).any(|field| notation.value(field.bytes).is_none()));
-        Ok(Self { separator: sample.separator, has_text: has_text.collect(), notation, names, start })
+        let readings = (0..names.len()).map(|index| guess_reading(rows, index, &notation)).collect();
+        Ok(Self { separator: sample.separator, readings, notation, names, start })
     }
 }
 
 fn values<'r>(rows: &'r [Record], index: usize) -> impl Iterator<Item = &'r Field<'r>> {
     rows.iter().filter_map(move |row| row.fields.get(index)).filter(|field| !field.bytes.is_empty())
+}
+
+fn guess_reading(rows: &[Record], index: usize, notation: &Notation) -> Reading {
+    const FEW_LEVELS: usize = 25;
+    if values(rows, index).all(|field| notation.value(field.bytes).is_some()) {
+        return Reading::Numbers;
+    }
+    // Identifiers keep bringing new values, whereas the levels of a factor soon recur.
+    let (earlier, later) = rows.split_at(rows.len() / 2);
+    let [earlier, later] = [earlier, later].map(|rows| values(rows, index).collect::<FxHashSet<_>>());
+    let recurring = later.intersection(&earlier).count();
+    if later.len() > FEW_LEVELS && 10 * recurring < later.len() {
+        Reading::Identifiers
+    } else {
+        Reading::TextOrTruth
+    }
 }
 
 /// The header is the fullest record above the first that has numbers where the rows have them.

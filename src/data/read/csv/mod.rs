@@ -1,5 +1,6 @@
 //! CSV files as spreadsheets and statistics programs save them.
 
+mod cells;
 mod chunks;
 mod dialect;
 mod header;
@@ -18,12 +19,13 @@ use rayon::prelude::*;
 pub use self::options::Csv;
 pub(super) use self::options::owned;
 use self::{
+    cells::Reading,
     chunks::{Chunk, MAX_RECORD_BYTES},
     dialect::{Sample, check_options},
     header::Layout,
     pass::{Groups, Pass},
-    records::line_ends,
-    rows::{Choice, Reading, Rows},
+    records::count_lines,
+    rows::{Choice, Rows},
     source::{Contents, Source},
 };
 use super::{choose_columns, io_error, progress_bar};
@@ -63,8 +65,8 @@ impl CsvFile {
         let source = Source { name: name.into(), contents, encoding: encoding.transpose()? };
         let (head, is_cut) = source.head(options)?;
         let layout = if let Some(position) = memchr::memchr(0, &head) {
-            Err((1 + line_ends(&head[..position]).count() as u64, FileProblem::NotText))
-        } else if is_cut && line_ends(&head).next().is_none() {
+            Err((1 + count_lines(&head[..position]), FileProblem::NotText))
+        } else if is_cut && count_lines(&head) == 0 {
             Err((1, FileProblem::LongRecord { limit: MAX_RECORD_BYTES }))
         } else {
             Layout::new(Sample::find(&head, is_cut, options), options)
@@ -107,9 +109,7 @@ impl CsvFile {
         };
         let mut groups = Groups::new(self, &progress_bar(&self.source.name, bytes, bytes))?;
         let mut rows = Rows::new(choices.len());
-        while let Some((_, parts)) = groups.parse_next(choices)? {
-            rows.append(parts);
-        }
+        while groups.parse_next(choices, &mut rows)?.is_some() {}
         Ok(rows)
     }
 
@@ -124,21 +124,21 @@ impl CsvFile {
     fn choices(&self, columns: Option<&[String]>) -> Result<Vec<Choice>> {
         let stated_text = choose_columns(self.names(), Some(&self.options.text))?;
         let choice = |(name, field)| {
-            let reading = match stated_text.iter().any(|&(_, stated)| stated == field) {
-                true => Reading::Categories,
-                false if self.layout.has_text[field] => Reading::TextOrTruth,
-                false => Reading::Numbers,
-            };
+            let is_stated = stated_text.iter().any(|&(_, stated)| stated == field);
+            let reading = if is_stated { Reading::Categories } else { self.layout.readings[field] };
             Choice { name, field, reading }
         };
         Ok(choose_columns(self.names(), columns)?.into_iter().map(choice).collect())
     }
 
-    /// Parses side by side, and reports the first problem in the order of the file.
-    fn parse(&self, chunks: &[Chunk], choices: &[Choice]) -> Result<Vec<Rows>> {
+    /// Adds `chunks` to `rows`. Parses side by side, and reports the first problem in the order of the file.
+    fn parse(&self, chunks: &[Chunk], choices: &[Choice], rows: &mut Rows) -> Result<()> {
         let parts: Vec<_> =
             chunks.par_iter().map(|chunk| Rows::parse(chunk, &self.layout, choices)).collect();
-        parts.into_iter().map(|part| part.map_err(|problem| self.source.broken(problem))).collect()
+        let parts =
+            parts.into_iter().collect::<Result<_, _>>().map_err(|problem| self.source.broken(problem))?;
+        rows.append(parts, &self.layout.notation);
+        Ok(())
     }
 }
 
@@ -147,7 +147,7 @@ fn switch_misfits_to_text(rows: &Rows, choices: &mut [Choice]) -> bool {
     let mut switched = false;
     for (cells, choice) in rows.columns.iter().zip(choices) {
         if cells.misfit.is_some() && choice.reading == Reading::Numbers {
-            (choice.reading, switched) = (Reading::TextOrTruth, true);
+            (choice.reading, switched) = (Reading::Identifiers, true);
         }
     }
     switched

@@ -56,6 +56,10 @@ impl Notation {
 
     #[inline]
     fn number(&self, field: &[u8]) -> Option<f64> {
+        // Counts, codes and indicators fill many columns, and need no general parser.
+        if (1..=4).contains(&field.len()) && field.iter().all(u8::is_ascii_digit) {
+            return Some(field.iter().fold(0, |value, digit| 10 * value + u32::from(digit - b'0')).into());
+        }
         match self.thousands {
             None if self.presumed
                 && field.contains(&self.decimal)

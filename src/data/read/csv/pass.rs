@@ -6,8 +6,9 @@ use indicatif::ProgressBar;
 
 use super::{
     CsvFile,
+    cells::Reading,
     chunks::{Chunk, ChunkError, Chunks},
-    rows::{Choice, Reading, Rows},
+    rows::{Choice, Rows},
     switch_misfits_to_text,
 };
 use crate::{
@@ -35,17 +36,18 @@ impl<'f> Groups<'f> {
         Ok(Self { file, ahead: chunks.next_group(BATCH_BYTES), chunks })
     }
 
-    pub fn parse_next(&mut self, choices: &[Choice]) -> Result<Option<(Vec<Chunk>, Vec<Rows>)>> {
+    /// Adds the next group to `rows`, and returns it.
+    pub fn parse_next(&mut self, choices: &[Choice], rows: &mut Rows) -> Result<Option<Vec<Chunk>>> {
         let group = match std::mem::replace(&mut self.ahead, Ok(Vec::new())) {
             Ok(group) if group.is_empty() => return Ok(None),
             Ok(group) => group,
             Err(ChunkError::Io(error)) => return Err(io_error(&self.file.source.name)(error)),
             Err(ChunkError::Broken(line, problem)) => return Err(self.file.source.broken((line, problem))),
         };
-        let parts;
-        (self.ahead, parts) =
-            rayon::join(|| self.chunks.next_group(BATCH_BYTES), || self.file.parse(&group, choices));
-        Ok(Some((group, parts?)))
+        let parsed;
+        (self.ahead, parsed) =
+            rayon::join(|| self.chunks.next_group(BATCH_BYTES), || self.file.parse(&group, choices, rows));
+        parsed.map(|()| Some(group))
     }
 }
 
@@ -66,13 +68,12 @@ impl<'f> Pass<'f> {
 
     pub fn next_batch(&mut self) -> Result<Option<Table<'static>>> {
         let file = self.groups.file;
-        while let Some((group, parts)) = self.groups.parse_next(&self.choices)? {
-            let mut rows = Rows::new(self.choices.len());
-            rows.append(parts);
+        let mut rows = Rows::new(self.choices.len());
+        while let Some(group) = self.groups.parse_next(&self.choices, &mut rows)? {
             self.refuse_late_text(&rows)?;
             if switch_misfits_to_text(&rows, &mut self.choices) {
                 rows = Rows::new(self.choices.len());
-                rows.append(file.parse(&group, &self.choices)?);
+                file.parse(&group, &self.choices, &mut rows)?;
             }
             if rows.count > 0 {
                 let origin = rows.origin(&file.source.name, self.rows_before);
@@ -118,7 +119,7 @@ impl<'f> Pass<'f> {
                 table.logical(&choice.name)?;
                 return Err(DataError::MixedKinds { column: choice.name.to_string(), first, second }.into());
             }
-            if choice.reading == Reading::TextOrTruth && matches!(column.0, Values::Factor(..)) {
+            if choice.reading != Reading::Categories && matches!(column.values(), Values::Factor(..)) {
                 choice.reading = Reading::Text;
             }
         }

@@ -10,11 +10,13 @@ use memchr::{memchr, memchr_iter, memchr2_iter, memrchr2};
 
 use crate::error::FileProblem;
 
+const MAX_FIELDS: usize = 100_000;
+
 /// A problem, and the line that it is on.
 pub(super) type Located<T> = Result<T, (u64, FileProblem)>;
 
 /// A field without its quotes and the spaces around it.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Field<'b> {
     /// Quotes inside a quoted field are still doubled.
     pub bytes: &'b [u8],
@@ -22,10 +24,16 @@ pub(super) struct Field<'b> {
 }
 
 impl<'b> Field<'b> {
-    /// The field as text, or `None` if it is not UTF-8.
+    /// The field as text, with plain spaces for no-break ones, or `None` if it is not UTF-8.
     pub fn text(&self) -> Option<Cow<'b, str>> {
-        let text = str::from_utf8(self.bytes).ok()?.trim();
-        Some(if self.quoted && text.contains('"') { text.replace("\"\"", "\"").into() } else { text.into() })
+        let mut text = Cow::from(str::from_utf8(self.bytes).ok()?.trim());
+        if self.quoted && self.bytes.contains(&b'"') {
+            text = text.replace("\"\"", "\"").into();
+        }
+        if !text.is_ascii() {
+            text = text.replace('\u{a0}', " ").into();
+        }
+        Some(text)
     }
 }
 
@@ -56,7 +64,10 @@ impl<'b> Records<'b> {
             let end = self.peek();
             self.position += usize::from(end.is_some());
             match end {
-                Some(byte) if byte == self.separator => continue,
+                Some(byte) if byte == self.separator && fields.len() < MAX_FIELDS => continue,
+                Some(byte) if byte == self.separator => {
+                    return Err((first_line, FileProblem::TooManyFields { limit: MAX_FIELDS }));
+                }
                 Some(b'\r') => self.position += usize::from(self.peek() == Some(b'\n')),
                 Some(b'\n') | None => {}
                 Some(_) => return Err((first_line, FileProblem::TextAfterQuote)),
@@ -78,26 +89,32 @@ impl<'b> Records<'b> {
 
     fn bare(&mut self) -> Field<'b> {
         let rest = &self.bytes[self.position..];
-        let length = field_length(rest, self.separator);
+        let length = length_before(rest, self.separator);
         self.position += length;
         Field { bytes: rest[..length].trim_ascii_end(), quoted: false }
     }
 
     fn quoted(&mut self) -> Located<Field<'b>> {
-        let close = closing_quote(self.bytes, self.position).ok_or((self.line, FileProblem::OpenQuote))?;
-        let content = &self.bytes[self.position + 1..close];
-        self.line += line_ends(content).count() as u64;
+        let start = self.position + 1;
+        let mut close = start + length_before(&self.bytes[start..], b'"');
+        // Most fields end there, with no line end or doubled quote in them.
+        if self.bytes.get(close) != Some(&b'"') || self.bytes.get(close + 1) == Some(&b'"') {
+            close = closing_quote(self.bytes, self.position).ok_or((self.line, FileProblem::OpenQuote))?;
+            self.line += count_lines(&self.bytes[start..close]);
+        }
+        let content = &self.bytes[start..close];
         self.position = close + 1;
         self.skip_padding();
         Ok(Field { bytes: content.trim_ascii(), quoted: true })
     }
 }
 
-/// The bytes before the first separator or line end. Fields are too short to repay a call to `memchr`, so
+/// The bytes before the first `stop` or line end. Fields are too short to repay a call to `memchr`, so
 /// this tests a word at a time (Warren, Hacker's Delight, section 6-1).
-fn field_length(bytes: &[u8], separator: u8) -> usize {
+#[inline]
+fn length_before(bytes: &[u8], stop: u8) -> usize {
     const ONES: u64 = u64::from_le_bytes([1; 8]);
-    let ends = [separator, b'\n', b'\r'];
+    let ends = [stop, b'\n', b'\r'];
     let (words, tail) = bytes.as_chunks::<8>();
     for (index, word) in words.iter().enumerate() {
         let differences = ends.map(|end| u64::from_le_bytes(*word) ^ (ONES * u64::from(end)));
@@ -131,20 +148,82 @@ pub(super) fn line_ends(bytes: &[u8]) -> impl Iterator<Item = usize> {
     ends.filter(|&end| bytes[end - 1] == b'\n' || bytes.get(end) != Some(&b'\n'))
 }
 
+pub(super) fn count_lines(bytes: &[u8]) -> u64 {
+    let count = if memchr(b'\r', bytes).is_some() {
+        line_ends(bytes).count()
+    } else {
+        memchr_iter(b'\n', bytes).count()
+    };
+    count as u64
+}
+
 /// The length of the whole records at the start of `bytes`, which more bytes follow.
 pub(super) fn whole_records(bytes: &[u8], separator: u8) -> Option<usize> {
     // A CR at the very end may be half of a CRLF.
     let bytes = bytes.strip_suffix(b"\r").unwrap_or(bytes);
-    let last_end =
-        |from: usize, to: usize| memrchr2(b'\n', b'\r', &bytes[from..to]).map(|end| from + end + 1);
-    let (mut whole, mut unquoted_from) = (None, 0);
-    for quote in memchr_iter(b'"', bytes) {
-        let before = bytes[..quote].iter().rfind(|&&byte| !is_padding(byte, separator));
-        if quote >= unquoted_from && before.is_none_or(|byte| [separator, b'\n', b'\r'].contains(byte)) {
-            whole = last_end(unquoted_from, quote).or(whole);
-            let Some(close) = closing_quote(bytes, quote) else { return whole };
-            unquoted_from = close + 1;
+    let mut end = memrchr2(b'\n', b'\r', bytes)?;
+    // Quoted fields, each from its opening quote to its closing one or to the end.
+    let mut spans = Vec::new();
+    let mut quotes = quote_positions(&bytes[..end]);
+    while let Some(opening) = quotes.next() {
+        let before = bytes[..opening].iter().rfind(|&&byte| !is_padding(byte, separator));
+        if before.is_none_or(|byte| [separator, b'\n', b'\r'].contains(byte)) {
+            let mut closing = quotes.next();
+            while closing.is_some_and(|quote| bytes[quote + 1] == b'"') {
+                closing = quotes.nth(1);
+            }
+            spans.push(opening..closing.unwrap_or(bytes.len()));
         }
     }
-    last_end(unquoted_from, bytes.len()).or(whole)
+    for span in spans.iter().rev() {
+        if span.end < end {
+            break;
+        }
+        if span.start < end {
+            end = memrchr2(b'\n', b'\r', &bytes[..span.start])?;
+        }
+    }
+    Some(end + 1)
+}
+
+/// Where quotes are dense, `memchr` spends its time starting up; this tests 64 bytes at a time.
+fn quote_positions(bytes: &[u8]) -> impl Iterator<Item = usize> {
+    let first = memchr(b'"', bytes).unwrap_or(bytes.len());
+    bytes[first..].chunks(64).zip((first..).step_by(64)).flat_map(|(block, start)| {
+        let mut flags = [0; 64];
+        flags.iter_mut().zip(block).for_each(|(flag, &byte)| *flag = u8::from(byte == b'"'));
+        // The product gathers the low bit of each of eight bytes into its top byte.
+        let gather = |word: &[u8; 8]| u64::from_le_bytes(*word).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+        let mut mask = flags.as_chunks().0.iter().rev().fold(0, |mask, word| mask << 8 | gather(word));
+        std::iter::from_fn(move || {
+            let offset = (mask != 0).then(|| mask.trailing_zeros() as usize)?;
+            mask &= mask - 1;
+            Some(start + offset)
+        })
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::{prelude::*, test_runner::RngSeed};
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn a_cut_falls_after_the_last_whole_record(
+            text in r#"(( ?"([a,\n\r]|""){0,6}" ?|a[a"]{0,3}|)(,|,|\n|\r\n)){0,40}"#,
+        ) {
+            let (mut records, mut ends) = (Records::new(text.as_bytes(), b',', 1), Vec::new());
+            while records.read(&mut Vec::new()).unwrap().is_some() {
+                ends.extend(Some(records.position).filter(|&end| text[..end].ends_with('\n')));
+            }
+            for length in 0..=text.len() {
+                let expected = ends.iter().copied().rfind(|&end| end <= length);
+                prop_assert_eq!(whole_records(&text.as_bytes()[..length], b','), expected);
+            }
+        }
+    }
 }

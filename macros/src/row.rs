@@ -26,7 +26,8 @@ pub fn expand(item: TokenStream) -> syn::Result<TokenStream> {
     Ok(quote! {
         impl #impl_generics ::hessia::data::Row for #name #type_generics #where_clause {
             fn table(#rows: &[Self]) -> ::hessia::Result<::hessia::data::Table<'static>> {
-                ::core::result::Result::Ok(::hessia::data::Table::new() #(.with(#names, #columns)?)*)
+                ::core::result::Result::Ok(::hessia::data::Table::new())
+                    #(.and_then(|table| table.with(#names, #columns)))*
             }
         }
     })

@@ -53,6 +53,15 @@ proptest! {
     }
 
     #[test]
+    fn numbers_are_read_as_the_standard_library_reads_them(
+        text in r"[-+]?([0-9]{1,10}\.?[0-9]{0,10}|\.[0-9]{1,18})(e-?[0-9]{1,2})?",
+        mark in select(&['.', ','][..]),
+    ) {
+        let table = Csv::new().decimal(mark).parse(format!("x;y\n{};1\n", text.replace('.', &mark.to_string())))?;
+        prop_assert_eq!(table.numbers("x")?[0].to_bits(), text.parse::<f64>()?.to_bits());
+    }
+
+    #[test]
     fn a_table_survives_any_dialect(
         rows in vec((-99_999..99_999i32, "w[a-c,;|\t\"\n ]{0,5}z", proptest::option::of(0..2000u32)), 1..8),
         (separator, decimal) in select(&[(",", "."), (";", ","), (";", "."), ("\t", "."), ("\t", ","), ("|", ".")][..]),

@@ -236,7 +236,10 @@ fn decode(
     match (reader, meaning) {
         (ByteArrayColumnReader(reader), Meaning::Text) => {
             let step = Step::read(reader, rows)?;
-            step.cells().try_for_each(|cell| Ok(text.push(cell.map(|bytes| bytes.as_utf8()).transpose()?)))
+            for cell in step.cells() {
+                text.push(cell.map(|bytes| bytes.as_utf8()).transpose()?);
+            }
+            Ok(())
         }
         (BoolColumnReader(reader), _) => extend(numbers, reader, rows, |&truth| f64::from(truth)),
         (Int32ColumnReader(reader), Meaning::Unsigned) => {

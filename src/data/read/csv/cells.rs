@@ -34,10 +34,19 @@ pub(super) struct ChunkCells<'b> {
     codes: Vec<u32>,
     distinct: Vec<Field<'b>>,
     code_of_field: FxHashMap<Field<'b>, u32>,
+    code_of_short_field: FxHashMap<(u64, u8), u32>,
     stored: StoredFields,
 }
 
 impl<'b> ChunkCells<'b> {
+    pub fn reserve(&mut self, rows: usize, reading: Reading) {
+        match reading {
+            Reading::Numbers => self.numbers.reserve_exact(rows),
+            Reading::Identifiers => self.stored.ends.reserve_exact(rows),
+            _ => self.codes.reserve_exact(rows),
+        }
+    }
+
     #[inline]
     pub fn push(&mut self, field: Field<'b>, reading: Reading, notation: &Notation) {
         match reading {
@@ -49,12 +58,34 @@ impl<'b> ChunkCells<'b> {
                 self.numbers.push(value.unwrap_or(f64::NAN));
             }
             Reading::Identifiers => self.stored.push(field),
-            _ => self.codes.push(*self.code_of_field.entry(field).or_insert_with(|| {
-                self.distinct.push(field);
-                self.distinct.len() as u32 - 1
-            })),
+            _ => {
+                let next = self.distinct.len() as u32;
+                let code = match packed(field) {
+                    Some(key) => *self.code_of_short_field.entry(key).or_insert(next),
+                    None => *self.code_of_field.entry(field).or_insert(next),
+                };
+                if code == next {
+                    self.distinct.push(field);
+                }
+                self.codes.push(code);
+            }
         }
     }
+}
+
+/// A field of up to eight bytes as a key that is compared without a call. The loads overlap to cover them all.
+#[inline]
+fn packed(Field { bytes, quoted }: Field) -> Option<(u64, u8)> {
+    let length = bytes.len();
+    let bits = match length {
+        1..=3 => u64::from(u32::from_le_bytes([bytes[0], bytes[length / 2], bytes[length - 1], 0])),
+        4..=8 => {
+            u64::from(u32::from_le_bytes(*bytes.first_chunk()?)) << 32
+                | u64::from(u32::from_le_bytes(*bytes.last_chunk()?))
+        }
+        _ => return None,
+    };
+    Some((bits, 2 * length as u8 + u8::from(quoted)))
 }
 
 /// Fields copied end to end.

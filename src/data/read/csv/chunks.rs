@@ -6,12 +6,13 @@ use super::records::{count_lines, line_ends, whole_records};
 use crate::error::FileProblem;
 
 /// Small enough for a chunk and its values to stay in a core's cache.
-const CHUNK_BYTES: usize = 512 << 10;
+pub(super) const CHUNK_BYTES: usize = 512 << 10;
 pub(super) const MAX_RECORD_BYTES: usize = 16 << 20;
 
 pub(super) struct Chunk {
     pub bytes: Vec<u8>,
     pub first_line: u64,
+    pub lines: u64,
     /// Whether the file ends here and the user has not said where the rows do.
     pub may_end_in_totals: bool,
 }
@@ -54,7 +55,7 @@ impl<'s> Chunks<'s> {
         loop {
             // Doubling keeps the search for the end of a long record linear.
             let wanted = CHUNK_BYTES.max(bytes.len());
-            bytes.reserve(wanted);
+            bytes.reserve_exact(wanted);
             self.ended =
                 self.text.by_ref().take(wanted as u64).read_to_end(&mut bytes).map_err(ChunkError::Io)?
                     < wanted;
@@ -73,7 +74,8 @@ impl<'s> Chunks<'s> {
         let first_line = self.line;
         let cut = self.last_line.and_then(|last| line_ends(&bytes).nth((last - first_line) as usize));
         bytes.truncate(cut.unwrap_or(bytes.len()));
-        self.line += count_lines(&bytes);
-        Ok(Chunk { bytes, first_line, may_end_in_totals: self.ended && self.last_line.is_none() })
+        let lines = count_lines(&bytes);
+        self.line += lines;
+        Ok(Chunk { bytes, first_line, lines, may_end_in_totals: self.ended && self.last_line.is_none() })
     }
 }

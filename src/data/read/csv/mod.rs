@@ -20,7 +20,7 @@ pub use self::options::Csv;
 pub(super) use self::options::owned;
 use self::{
     cells::Reading,
-    chunks::{Chunk, MAX_RECORD_BYTES},
+    chunks::{CHUNK_BYTES, Chunk, MAX_RECORD_BYTES},
     dialect::{Sample, check_options},
     header::Layout,
     pass::{Groups, Pass},
@@ -107,7 +107,9 @@ impl CsvFile {
             Contents::File(path) => path.metadata().map_err(io_error(&self.source.name))?.len(),
             Contents::Memory(_) => 0,
         };
-        let mut groups = Groups::new(self, &progress_bar(&self.source.name, bytes, bytes))?;
+        // A few chunks for each thread balance the work, and their memory is soon used again.
+        let group_bytes = 4 * CHUNK_BYTES * rayon::current_num_threads();
+        let mut groups = Groups::new(self, group_bytes, &progress_bar(&self.source.name, bytes, bytes))?;
         let mut rows = Rows::new(choices.len());
         while groups.parse_next(choices, &mut rows)?.is_some() {}
         Ok(rows)

@@ -30,7 +30,7 @@ impl Notation {
     }
 
     /// The value of a field in a column of numbers: NaN if it is missing, and `None` if it is text.
-    #[inline]
+    #[inline(always)]
     pub fn value(&self, field: &[u8]) -> Option<f64> {
         match self.number(field) {
             Some(value) => Some(if self.missing_numbers.contains(&value) { f64::NAN } else { value }),
@@ -54,12 +54,8 @@ impl Notation {
         if self.is_number(text.as_bytes()) { Shape::Number } else { Shape::of_unreadable(text) }
     }
 
-    #[inline]
+    #[inline(always)]
     fn number(&self, field: &[u8]) -> Option<f64> {
-        // Counts, codes and indicators fill many columns, and need no general parser.
-        if (1..=4).contains(&field.len()) && field.iter().all(u8::is_ascii_digit) {
-            return Some(field.iter().fold(0, |value, digit| 10 * value + u32::from(digit - b'0')).into());
-        }
         match self.thousands {
             None if self.presumed
                 && field.contains(&self.decimal)
@@ -75,6 +71,7 @@ impl Notation {
     }
 
     /// `text` without its thousands marks, if they stand where such marks do.
+    #[inline(never)]
     fn ungrouped(&self, text: &str, mark: char) -> Option<String> {
         let is_mark = |character: char| character == mark || mark == ' ' && character.is_whitespace();
         let (whole, fraction) = text.split_at(text.find(char::from(self.decimal)).unwrap_or(text.len()));
@@ -94,6 +91,33 @@ impl Notation {
 
 #[inline]
 fn parse_with_mark(field: &[u8], decimal: u8) -> Option<f64> {
+    parse_short(field, decimal).or_else(|| parse_any(field, decimal))
+}
+
+/// Most fields have at most 15 digits and no exponent. Then the digits and the power of ten are exact, and
+/// their quotient is correctly rounded (Clinger, 1990).
+#[inline]
+fn parse_short(field: &[u8], decimal: u8) -> Option<f64> {
+    const POWERS: [f64; 15] =
+        [1.0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14];
+    let negative = *field.first()? == b'-';
+    let unsigned = &field[usize::from(negative)..];
+    if unsigned.len() > POWERS.len() || !unsigned.last()?.is_ascii_digit() {
+        return None;
+    }
+    let (mut digits, mut places) = (0, 0);
+    for (index, &byte) in unsigned.iter().enumerate() {
+        match byte {
+            b'0'..=b'9' => digits = 10 * digits + i64::from(byte - b'0'),
+            _ if byte == decimal && places == 0 => places = unsigned.len() - index - 1,
+            _ => return None,
+        }
+    }
+    // The sign is set without a branch, since it is often random.
+    Some(f64::from_bits((digits as f64 / POWERS[places]).to_bits() | u64::from(negative) << 63))
+}
+
+fn parse_any(field: &[u8], decimal: u8) -> Option<f64> {
     if decimal == b'.' {
         return fast_float2::parse(field).ok();
     }

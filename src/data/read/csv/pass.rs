@@ -23,17 +23,18 @@ const BATCH_BYTES: usize = 8 << 20;
 pub(super) struct Groups<'f> {
     file: &'f CsvFile,
     chunks: Chunks<'f>,
+    group_bytes: usize,
     ahead: Result<Vec<Chunk>, ChunkError>,
 }
 
 impl<'f> Groups<'f> {
-    pub fn new(file: &'f CsvFile, progress: &ProgressBar) -> Result<Self> {
+    pub fn new(file: &'f CsvFile, group_bytes: usize, progress: &ProgressBar) -> Result<Self> {
         let (position, line) = file.layout.start;
         let mut text = file.source.text(progress)?;
         io::copy(&mut text.by_ref().take(position as u64), &mut io::sink())
             .map_err(io_error(&file.source.name))?;
         let mut chunks = Chunks::new(text, file.layout.separator, line, file.options.last_line);
-        Ok(Self { file, ahead: chunks.next_group(BATCH_BYTES), chunks })
+        Ok(Self { file, ahead: chunks.next_group(group_bytes), chunks, group_bytes })
     }
 
     /// Adds the next group to `rows`, and returns it.
@@ -45,8 +46,10 @@ impl<'f> Groups<'f> {
             Err(ChunkError::Broken(line, problem)) => return Err(self.file.source.broken((line, problem))),
         };
         let parsed;
-        (self.ahead, parsed) =
-            rayon::join(|| self.chunks.next_group(BATCH_BYTES), || self.file.parse(&group, choices, rows));
+        (self.ahead, parsed) = rayon::join(
+            || self.chunks.next_group(self.group_bytes),
+            || self.file.parse(&group, choices, rows),
+        );
         parsed.map(|()| Some(group))
     }
 }
@@ -62,7 +65,7 @@ pub(super) struct Pass<'f> {
 
 impl<'f> Pass<'f> {
     pub fn new(file: &'f CsvFile, choices: Vec<Choice>) -> Result<Self> {
-        let groups = Groups::new(file, &ProgressBar::hidden())?;
+        let groups = Groups::new(file, BATCH_BYTES, &ProgressBar::hidden())?;
         Ok(Self { kinds: vec![None; choices.len()], choices, groups, rows_before: 0 })
     }
 

@@ -44,14 +44,17 @@ pub(super) struct Records<'b> {
     pub position: usize,
     /// The line at `position`.
     pub line: u64,
+    /// A position, and which of the 64 bytes from there are separators, line ends or quotes.
+    window: (usize, u64),
 }
 
 impl<'b> Records<'b> {
     pub fn new(bytes: &'b [u8], separator: u8, line: u64) -> Self {
-        Self { bytes, separator, position: 0, line }
+        Self { bytes, separator, position: 0, line, window: (0, stops(bytes, separator)) }
     }
 
     /// Puts the next record's fields in `fields` and returns its line, or `None` at the end.
+    #[inline]
     pub fn read(&mut self, fields: &mut Vec<Field<'b>>) -> Located<Option<u64>> {
         fields.clear();
         if self.position >= self.bytes.len() {
@@ -87,17 +90,40 @@ impl<'b> Records<'b> {
         }
     }
 
-    fn bare(&mut self) -> Field<'b> {
-        let rest = &self.bytes[self.position..];
-        let length = length_before(rest, self.separator);
-        self.position += length;
-        Field { bytes: rest[..length].trim_ascii_end(), quoted: false }
+    /// The first separator, line end or quote at or after `from`, or the end.
+    #[inline(always)]
+    fn next_stop(&mut self, mut from: usize) -> usize {
+        loop {
+            let offset = from.wrapping_sub(self.window.0);
+            if offset < 64 {
+                let ahead = self.window.1 >> offset;
+                if ahead != 0 {
+                    return from + ahead.trailing_zeros() as usize;
+                }
+                from = self.window.0 + 64;
+            }
+            if from >= self.bytes.len() {
+                return self.bytes.len();
+            }
+            self.window = (from, stops(&self.bytes[from..], self.separator));
+        }
     }
 
+    #[inline(always)]
+    fn bare(&mut self) -> Field<'b> {
+        let start = self.position;
+        self.position = self.next_stop(start);
+        while self.peek() == Some(b'"') {
+            self.position = self.next_stop(self.position + 1);
+        }
+        Field { bytes: self.bytes[start..self.position].trim_ascii_end(), quoted: false }
+    }
+
+    #[inline(always)]
     fn quoted(&mut self) -> Located<Field<'b>> {
         let start = self.position + 1;
-        let mut close = start + length_before(&self.bytes[start..], b'"');
-        // Most fields end there, with no line end or doubled quote in them.
+        let mut close = self.next_stop(start);
+        // Most fields end there, with no separator, line end or doubled quote in them.
         if self.bytes.get(close) != Some(&b'"') || self.bytes.get(close + 1) == Some(&b'"') {
             close = closing_quote(self.bytes, self.position).ok_or((self.line, FileProblem::OpenQuote))?;
             self.line += count_lines(&self.bytes[start..close]);
@@ -109,22 +135,23 @@ impl<'b> Records<'b> {
     }
 }
 
-/// The bytes before the first `stop` or line end. Fields are too short to repay a call to `memchr`, so
-/// this tests a word at a time (Warren, Hacker's Delight, section 6-1).
-#[inline]
-fn length_before(bytes: &[u8], stop: u8) -> usize {
-    const ONES: u64 = u64::from_le_bytes([1; 8]);
-    let ends = [stop, b'\n', b'\r'];
-    let (words, tail) = bytes.as_chunks::<8>();
-    for (index, word) in words.iter().enumerate() {
-        let differences = ends.map(|end| u64::from_le_bytes(*word) ^ (ONES * u64::from(end)));
-        let zeros =
-            differences.iter().fold(0, |zeros, bits| zeros | bits.wrapping_sub(ONES) & !bits) & ONES << 7;
-        if zeros != 0 {
-            return 8 * index + zeros.trailing_zeros() as usize / 8;
-        }
-    }
-    8 * words.len() + tail.iter().take_while(|byte| !ends.contains(byte)).count()
+/// A bit for each of the first 64 bytes that meets `condition`. Fields are too short to repay a call to
+/// `memchr`; this compiles to vector comparisons, with no branch to mispredict.
+#[inline(always)]
+fn mask_of(bytes: &[u8], condition: impl Fn(u8) -> bool) -> u64 {
+    let Some(block) = bytes.first_chunk::<64>() else {
+        return bytes.iter().rev().fold(0, |mask, &byte| mask << 1 | u64::from(condition(byte)));
+    };
+    let mut flags = [0; 64];
+    flags.iter_mut().zip(block).for_each(|(flag, &byte)| *flag = u8::from(condition(byte)));
+    // The product gathers the low bit of each of eight bytes into its top byte.
+    let gather = |word: &[u8; 8]| u64::from_le_bytes(*word).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+    flags.as_chunks().0.iter().rev().fold(0, |mask, word| mask << 8 | gather(word))
+}
+
+#[inline(never)]
+fn stops(bytes: &[u8], separator: u8) -> u64 {
+    mask_of(bytes, |byte| (byte == separator) | (byte == b'\n') | (byte == b'\r') | (byte == b'"'))
 }
 
 fn is_padding(byte: u8, separator: u8) -> bool {
@@ -186,15 +213,10 @@ pub(super) fn whole_records(bytes: &[u8], separator: u8) -> Option<usize> {
     Some(end + 1)
 }
 
-/// Where quotes are dense, `memchr` spends its time starting up; this tests 64 bytes at a time.
 fn quote_positions(bytes: &[u8]) -> impl Iterator<Item = usize> {
     let first = memchr(b'"', bytes).unwrap_or(bytes.len());
     bytes[first..].chunks(64).zip((first..).step_by(64)).flat_map(|(block, start)| {
-        let mut flags = [0; 64];
-        flags.iter_mut().zip(block).for_each(|(flag, &byte)| *flag = u8::from(byte == b'"'));
-        // The product gathers the low bit of each of eight bytes into its top byte.
-        let gather = |word: &[u8; 8]| u64::from_le_bytes(*word).wrapping_mul(0x0102_0408_1020_4080) >> 56;
-        let mut mask = flags.as_chunks().0.iter().rev().fold(0, |mask, word| mask << 8 | gather(word));
+        let mut mask = mask_of(block, |byte| byte == b'"');
         std::iter::from_fn(move || {
             let offset = (mask != 0).then(|| mask.trailing_zeros() as usize)?;
             mask &= mask - 1;

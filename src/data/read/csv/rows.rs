@@ -46,6 +46,11 @@ impl<'b> Rows<ChunkCells<'b>> {
         let mut rows = Self::new(choices.len());
         let mut records = Records::new(&chunk.bytes, layout.separator, chunk.first_line);
         let expected = layout.names.len();
+        let most_rows = (chunk.lines as usize).min(chunk.bytes.len() / expected.max(1)) + 1;
+        rows.columns
+            .iter_mut()
+            .zip(choices)
+            .for_each(|(cells, choice)| cells.reserve(most_rows, choice.reading));
         let (mut fields, mut last) = (Vec::with_capacity(expected), None);
         while let Some(line) = records.read(&mut fields)? {
             let Some(label) =

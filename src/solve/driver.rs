@@ -6,9 +6,9 @@ use super::function::{Function, State};
 use super::observer::lock;
 use super::trail::Trail;
 use super::{Criterion, Iteration, Solution, Solver, Stop, StopReason};
-use crate::error::{BestPoint, Cause, SolveError};
+use crate::error::{BestPoint, Cause, Counts, SolveError};
 use crate::linalg::norm;
-use crate::objective::Order;
+use crate::objective::{Order, Problem};
 use crate::{Error, Result};
 
 /// One iteration of a solver.
@@ -56,6 +56,8 @@ pub(super) struct Run<'a> {
     began: Option<Instant>,
     /// The limit on iterations, unless the user sets one.
     pub default_limit: usize,
+    /// The iteration at which the default solver gives up on its first method.
+    pub patience: usize,
     /// Set once the solver has finished and the verdict takes steps of its own: the evaluations until then,
     /// and the steps since.
     pub verifying: Option<(usize, usize)>,
@@ -63,6 +65,14 @@ pub(super) struct Run<'a> {
 
 /// Steps that the verdict may take to confirm or reach a minimum.
 const VERDICT_STEPS: usize = 5_000;
+
+impl BestPoint {
+    /// Describes a solver's `point` and minimised `value` in the user's terms.
+    pub(super) fn of(problem: &dyn Problem, point: Vec<f64>, value: f64, counts: Counts) -> Self {
+        let (names, coefficients) = (problem.names(), problem.coefficients(&point));
+        Self { point, names, coefficients, value: problem.profile().reported(value), counts }
+    }
+}
 
 impl<'a> Run<'a> {
     /// Evaluates the start.
@@ -95,7 +105,18 @@ impl<'a> Run<'a> {
         }
         let (trial, trail) = (State::default(), Trail::new(&state, function.is_likelihood()));
         let (best, verifying, default_limit) = (None, None, 10_000);
-        let run = Self { function, state, trial, trail, solver, best, began, default_limit, verifying };
+        let run = Self {
+            function,
+            state,
+            trial,
+            trail,
+            solver,
+            best,
+            began,
+            default_limit,
+            patience: usize::MAX,
+            verifying,
+        };
         run.notify()?;
         Ok(run)
     }
@@ -114,13 +135,15 @@ impl<'a> Run<'a> {
                 return Ok(halt);
             }
             self.count_iteration()?;
-            if self.trail.streak % 32 == 31 && stepper.order() == Order::Hessian {
+            let marching = self.trail.streak % 32 == 31
+                && (stepper.order() == Order::Hessian || self.verifying.is_some());
+            if marching || self.function.counts.iterations >= self.patience {
                 return Ok(Halt::Slow);
             }
         }
     }
 
-    pub fn count_iteration(&mut self) -> Result<()> {
+    fn count_iteration(&mut self) -> Result<()> {
         match &mut self.verifying {
             Some((_, steps)) => *steps += 1,
             None => {
@@ -186,7 +209,7 @@ impl<'a> Run<'a> {
                     allowed = Some(allowed.map_or(limit, |other| other.min(limit)));
                     continue;
                 }
-                Stop::StepNorm(_) if iterations == 0 => continue,
+                Stop::StepNorm(_) if self.step_norm() == 0.0 => continue,
                 Stop::StepNorm(threshold) => (Criterion::StepNorm, self.step_norm(), threshold),
                 Stop::GradientNorm(threshold) => (Criterion::GradientNorm, self.gradient_norm(), threshold),
             };
@@ -219,7 +242,7 @@ impl<'a> Run<'a> {
         if stops.count() > 0 { Err(self.fail(Cause::Interrupted)) } else { Ok(()) }
     }
 
-    fn counts(&self) -> crate::error::Counts {
+    fn counts(&self) -> Counts {
         let mut counts = self.function.counts;
         counts.verification = self.verifying.map_or(0, |(before, _)| counts.evaluations() - before);
         counts
@@ -228,13 +251,7 @@ impl<'a> Run<'a> {
     /// The error for `cause`, with the best point.
     pub fn fail(&self, cause: Cause) -> Error {
         let point = self.best.as_ref().map_or(&self.state.point, |(point, _)| point).clone();
-        let best = BestPoint {
-            names: self.function.problem.names(),
-            coefficients: self.function.problem.coefficients(&point),
-            point,
-            value: self.function.profile.reported(self.best_value()),
-            counts: self.counts(),
-        };
+        let best = BestPoint::of(self.function.problem, point, self.best_value(), self.counts());
         SolveError { cause, best: Some(best) }.into()
     }
 

@@ -1,34 +1,205 @@
+//! A whole run: the chosen solver, then Newton's method and the verdict until they agree.
+
+use super::direction::custom::Custom;
+use super::direction::gauss_newton::GaussNewton;
 use super::direction::newton::Newton;
+use super::direction::{Heading, ToMinimum, bfgs, bhhh, gradient, lbfgs, newton_cg, newton_raphson};
 use super::driver::{Halt, Run, Stepper};
 use super::function::Function;
+use super::observer::lock;
+use super::solver::Method;
+use super::step::line_search::LineSearch;
 use super::step::trust_region::TrustRegion;
+use super::stochastic::{self, Stochastic};
 use super::verdict::{self, Finding};
-use super::{Cause, Solution, Solver};
+use super::{Cause, DENSE_RESIDUAL_LIMIT, Solution, Solver, StepRule, StopReason};
 use crate::Result;
+use crate::linalg::difference;
 use crate::objective::{Order, Problem};
 
+/// Up to this many variables, the default solver and the verdict use the dense Hessian of an objective.
+const FEW: usize = 100;
+
+/// Up to this many, they turn to it when products alone do not settle the matter.
+const MANY: usize = 1_000;
+
+/// How often the verdict may send the solver on.
+const ROUNDS: usize = 60;
+
 /// Minimises `problem` from `start`. `Ok` is always a verified minimum.
+///
+/// ```
+/// use hessia::objective::{Evaluation, Order, Problem, Profile};
+/// use hessia::solve::{self, Solver};
+///
+/// /// exp(x) − 2x, with derivatives by hand.
+/// struct Tilted;
+///
+/// impl Problem for Tilted {
+///     fn dimension(&self) -> usize {
+///         1
+///     }
+///     fn profile(&self) -> Profile {
+///         Profile::new(Order::Gradient)
+///     }
+///     fn evaluate(&mut self, x: &[f64], order: Order, out: &mut Evaluation) -> hessia::Result<()> {
+///         out.value = x[0].exp() - 2.0 * x[0];
+///         if order >= Order::Gradient {
+///             out.gradient[0] = x[0].exp() - 2.0;
+///         }
+///         Ok(())
+///     }
+/// }
+///
+/// let solution = solve::run(&mut Tilted, &[0.0], &Solver::default())?;
+/// assert!((solution.point[0] - 2f64.ln()).abs() < 1e-12);
+/// # Ok::<(), hessia::Error>(())
+/// ```
 pub fn run(problem: &mut dyn Problem, start: &[f64], solver: &Solver) -> Result<Solution> {
-    let mut run = Run::begin(Function::new(problem, solver.loss), start, solver, Order::Hessian)?;
-    let mut stepper = TrustRegion::<Newton>::default();
-    let mut last = None;
-    for _ in 0..40 {
-        let halt = run.drive(&mut stepper as &mut dyn Stepper)?;
-        match halt {
-            Halt::Limit(cause) => return Err(run.fail(cause)),
-            Halt::Rule(_) => {
-                run.start_verifying();
+    super::settings::check(problem, start, solver)?;
+    let result = solve(Function::new(problem, solver.loss), start, solver);
+    solver.observers.iter().for_each(|observer| lock(observer).finish());
+    result
+}
+
+fn solve<'a>(function: Function<'a>, start: &[f64], solver: &'a Solver) -> Result<Solution> {
+    let (method, rule) = choose(&function, start.len(), solver);
+    let automatic = solver.method == Method::Automatic;
+    if (method, rule) == (Method::Newton, StepRule::TrustRegion) || start.is_empty() {
+        let mut run = Run::begin(function, start, solver, Order::Hessian)?;
+        let (stop, kink) = confirm(&mut run, true, None)?;
+        return run.succeed(stop, kink);
+    }
+    let dense = start.len() <= FEW || function.is_likelihood();
+    let mut stepper = stepper(&function, method, rule, solver);
+    let mut run = Run::begin(function, start, solver, stepper.order())?;
+    match method {
+        Method::Gradient | Method::Custom => run.default_limit = 100_000,
+        Method::Sgd { .. } | Method::Adam { .. } => run.default_limit = 1_000,
+        Method::GaussNewton if automatic => run.patience = 1_000,
+        _ if automatic => run.patience = if start.len() <= MANY { 500 } else { 5_000 },
+        _ => {}
+    }
+    let halt = run.drive(stepper.as_mut())?;
+    drop(stepper);
+    run.patience = usize::MAX;
+    let stochastic = matches!(method, Method::Sgd { .. } | Method::Adam { .. });
+    match &halt {
+        Halt::Limit(Cause::IterationLimit { .. }) if stochastic => {}
+        Halt::Limit(cause) => return Err(run.fail(cause.clone())),
+        _ => {}
+    }
+    if !(automatic && matches!(halt, Halt::Slow | Halt::Stalled)) {
+        run.start_verifying();
+    }
+    let (stop, kink) =
+        if stochastic || matches!(method, Method::Gradient | Method::NewtonRaphson | Method::Custom) {
+            confirm_arrival(&mut run, dense, halt, if stochastic { 0.05 } else { 1e-3 })?
+        } else {
+            confirm(&mut run, dense, Some(halt))?
+        };
+    run.succeed(stop, kink)
+}
+
+/// Resolves the default.
+fn choose(function: &Function, n: usize, solver: &Solver) -> (Method, StepRule) {
+    let (method, rule) = match solver.method {
+        Method::Automatic if function.profile.residuals.is_some() && n <= DENSE_RESIDUAL_LIMIT => {
+            (Method::GaussNewton, StepRule::TrustRegion)
+        }
+        Method::Automatic
+            if n <= FEW || function.is_likelihood() || solver.step == Some(StepRule::TrustRegion) =>
+        {
+            (Method::Newton, StepRule::TrustRegion)
+        }
+        Method::Automatic => (Method::Lbfgs, StepRule::StrongWolfe),
+        method => (method, StepRule::StrongWolfe),
+    };
+    (method, solver.step.unwrap_or(rule))
+}
+
+fn stepper(function: &Function, method: Method, rule: StepRule, solver: &Solver) -> Box<dyn Stepper> {
+    let batched = |update, rate| {
+        Box::new(Stochastic::new(update, rate, function.profile.rows.unwrap_or(0), solver.batches))
+    };
+    let heading: Box<dyn Heading> = match (method, &solver.custom) {
+        (Method::Sgd { rate, momentum }, _) => return batched(stochastic::momentum(momentum), rate),
+        (Method::Adam { rate }, _) => return batched(stochastic::adam(), rate),
+        (Method::GaussNewton, _) if rule == StepRule::TrustRegion => {
+            return Box::<TrustRegion<GaussNewton<true>>>::default();
+        }
+        (Method::GaussNewton, _) => Box::<ToMinimum<GaussNewton<false>>>::default(),
+        (Method::Newton | Method::Automatic, _) => Box::<ToMinimum<Newton>>::default(),
+        (Method::NewtonRaphson, _) => Box::new(newton_raphson::NewtonRaphson),
+        (Method::NewtonCg, _) => Box::<newton_cg::NewtonCg>::default(),
+        (Method::Bfgs, _) => Box::<bfgs::Bfgs>::default(),
+        (Method::Lbfgs, _) => Box::<lbfgs::Lbfgs>::default(),
+        (Method::Bhhh, _) => Box::<bhhh::Bhhh>::default(),
+        (Method::Custom, Some(create)) => Box::new(Custom(create())),
+        (Method::Gradient | Method::Custom, _) => Box::new(Custom(Box::new(gradient::SteepestDescent))),
+    };
+    Box::new(LineSearch::new(heading, rule))
+}
+
+/// Alternates Newton's method and the verdict until there is a minimum or a cause. `ended` is how an earlier
+/// solver halted. Returns the test passed and whether the minimum is a kink.
+fn confirm(run: &mut Run, mut dense: bool, mut ended: Option<Halt>) -> Result<(StopReason, bool)> {
+    let (mut rule, mut edge) = (None, None);
+    for _ in 0..ROUNDS {
+        if let Some(Halt::Rule(reason)) = ended {
+            rule = Some(reason);
+            run.start_verifying();
+        }
+        let halt = match ended.take() {
+            Some(halt @ Halt::Converged { .. }) => halt,
+            _ if dense => run.drive(&mut TrustRegion::<Newton>::default())?,
+            Some(Halt::Idle | Halt::Rule(_)) if let Some(halt) = verdict::converged_without_hessian(run)? => {
+                halt
+            }
+            _ if run.state.point.len() <= MANY => {
+                dense = true;
                 continue;
             }
-            _ => {}
+            _ => {
+                let halt = run.drive(&mut LineSearch::new(
+                    Box::<newton_cg::NewtonCg>::default(),
+                    StepRule::StrongWolfe,
+                ))?;
+                if matches!(halt, Halt::Idle) {
+                    verdict::converged_without_hessian(run)?.unwrap_or(halt)
+                } else {
+                    halt
+                }
+            }
+        };
+        match halt {
+            Halt::Limit(cause) => return Err(run.fail(cause)),
+            Halt::Rule(_) => ended = Some(halt),
+            _ => match verdict::examine(run, &halt, dense)? {
+                (Finding::Minimum { kink }, reason) => return Ok((rule.unwrap_or(reason), kink)),
+                (Finding::Failure(cause), _) => return Err(run.fail(cause)),
+                (Finding::Slid(cause), _) => edge = Some(cause),
+                (Finding::Resume, _) => {}
+            },
         }
-        match verdict::examine(&mut run, &halt, true)? {
-            (Finding::Minimum { kink }, reason) => return run.succeed(reason, kink),
-            (Finding::Failure(cause), _) => return Err(run.fail(cause)),
-            (Finding::Slid(cause), _) => last = Some(cause),
-            _ => {}
-        }
-        stepper = TrustRegion::default();
     }
-    Err(run.fail(last.unwrap_or(Cause::Stalled { gradient_norm: run.gradient_norm() })))
+    Err(run.fail(edge.unwrap_or_else(|| Cause::Stalled { gradient_norm: run.gradient_norm() })))
+}
+
+/// [`confirm`] for the textbook methods, which are run to be compared: the verdict may polish their result, but
+/// must not do more than the given `share` of their work.
+fn confirm_arrival(run: &mut Run, dense: bool, halt: Halt, share: f64) -> Result<(StopReason, bool)> {
+    if dense && let Some(names) = verdict::saddle(run)? {
+        return Err(run.fail(Cause::Saddle { names }));
+    }
+    let short = match &halt {
+        Halt::Limit(cause) => run.fail(cause.clone()),
+        _ => run.fail(Cause::Stalled { gradient_norm: run.gradient_norm() }),
+    };
+    let (point, value) = (run.state.point.clone(), run.state.value());
+    let verdict = confirm(run, dense, Some(halt))?;
+    let allowed = share * run.trail.gain(&run.state) + if run.function.is_likelihood() { share } else { 0.0 };
+    let near = value - run.state.value() <= allowed + 100.0 * run.state.noise
+        || run.trail.is_negligible(&point, &difference(&run.state.point, &point), 1e-5);
+    if near { Ok(verdict) } else { Err(short) }
 }

@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use super::Observer;
+use super::{Direction, Observer};
 
 /// A direction, a step rule, stopping rules and observers. The default suits itself to the problem.
 #[derive(Clone, Default)]
@@ -14,8 +14,12 @@ pub struct Solver {
     pub(super) stops: Vec<Stop>,
     pub(super) loss: Loss,
     pub(super) batches: Batches,
+    pub(super) custom: Option<Arc<NewDirection>>,
     pub(super) observers: Vec<Arc<Mutex<dyn Observer>>>,
 }
+
+/// Gives each run a fresh copy of the user's direction.
+type NewDirection = dyn Fn() -> Box<dyn Direction> + Send + Sync;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) enum Method {
@@ -29,6 +33,7 @@ pub(super) enum Method {
     Lbfgs,
     Bhhh,
     GaussNewton,
+    Custom,
     Sgd {
         rate: f64,
         momentum: f64,
@@ -160,6 +165,13 @@ impl Solver {
     /// Adam on mini-batches of rows. An iteration is one pass over the rows.
     pub fn adam(rate: f64) -> Self {
         Self { method: Method::Adam { rate }, ..Self::default() }
+    }
+
+    /// A solver of your own, with a strong Wolfe search unless [`Solver::step`] says otherwise. Each run starts
+    /// from a clone of `direction`.
+    pub fn custom(direction: impl Direction + Clone + Send + Sync + 'static) -> Self {
+        let custom: Arc<NewDirection> = Arc::new(move || Box::new(direction.clone()));
+        Self { custom: Some(custom), ..Self::of(Method::Custom, StepRule::StrongWolfe) }
     }
 
     /// Replaces the step rule.

@@ -1,6 +1,35 @@
 //! The BFGS method (Nocedal and Wright, algorithm 6.1).
 
-use crate::linalg::{add_scaled, dot, scale, transposed_product};
+use super::{Heading, Length, gradient_change};
+use crate::Result;
+use crate::linalg::{add_scaled, dot, scale, set_scaled, transposed_product};
+use crate::solve::driver::Run;
+use crate::solve::function::State;
+
+#[derive(Default)]
+pub(in crate::solve) struct Bfgs {
+    inverse: InverseHessian,
+    change: Vec<f64>,
+}
+
+impl Heading for Bfgs {
+    fn find(&mut self, _: &mut Run, gradient: &[f64], _: &[bool], direction: &mut [f64]) -> Result<Length> {
+        if self.inverse.descend(gradient, direction) {
+            return Ok(Length::Natural);
+        }
+        set_scaled(direction, -1.0, gradient);
+        Ok(Length::Arbitrary)
+    }
+
+    fn learn(&mut self, step: &[f64], from: &State, to: &State, held: &[bool]) {
+        gradient_change(from, to, held, &mut self.change);
+        self.inverse.update(step, &self.change, |_| 1.0);
+    }
+
+    fn forget(&mut self) -> bool {
+        !std::mem::take(&mut self.inverse.matrix).is_empty()
+    }
+}
 
 /// An approximation of the inverse Hessian, empty until the first update.
 #[derive(Default)]

@@ -73,7 +73,7 @@ impl Model for Newton {
             *pivot = if held { -1.0 } else { scale / reciprocal };
         }
         let decrement = self.solve(step);
-        self.unscale(step);
+        unscale(step, &self.scales);
         Ok((decrement + dot(step, step)).is_finite().then_some(decrement))
     }
 
@@ -123,12 +123,12 @@ impl Model for Newton {
         if length > 1.1 * radius {
             crate::linalg::scale(step, radius / length);
         }
-        self.unscale(step);
+        unscale(step, &self.scales);
     }
 
     #[inline]
     fn length(&self, step: &[f64]) -> f64 {
-        step.iter().zip(&self.scales).map(|(s, scale)| (s * scale).powi(2)).sum::<f64>().sqrt()
+        scaled_length(step, &self.scales)
     }
 
     fn first_radius(&self, _: &State, full_length: Option<f64>) -> f64 {
@@ -170,7 +170,7 @@ impl Model for Newton {
     fn flat_direction(&self, run: &Run, held: &[bool], negligible: f64) -> Option<Vec<f64>> {
         let mut direction = flat_axis(run, &self.pivots, held, negligible)?;
         self.cholesky.solve_upper(&mut direction);
-        self.unscale(&mut direction);
+        unscale(&mut direction, &self.scales);
         Some(direction)
     }
 }
@@ -178,7 +178,7 @@ impl Model for Newton {
 impl Newton {
     /// Scales a `matrix` and a `gradient`, and takes out the `held` variables.
     #[inline]
-    pub fn load(&mut self, matrix: &[f64], gradient: &[f64], held: &[bool]) {
+    fn load(&mut self, matrix: &[f64], gradient: &[f64], held: &[bool]) {
         let n = gradient.len();
         self.work.iter_mut().zip(&self.scales).for_each(|(inverse, scale)| *inverse = 1.0 / scale);
         self.matrix.resize(n * n, 0.0);
@@ -206,11 +206,18 @@ impl Newton {
         self.cholesky.solve_upper(step);
         decrement
     }
+}
 
-    #[inline]
-    fn unscale(&self, step: &mut [f64]) {
-        step.iter_mut().zip(&self.scales).for_each(|(step, scale)| *step /= scale);
-    }
+/// From the scaled variables D·x back to x.
+#[inline]
+pub(in crate::solve) fn unscale(step: &mut [f64], scales: &[f64]) {
+    step.iter_mut().zip(scales).for_each(|(step, scale)| *step /= scale);
+}
+
+/// ‖D·step‖.
+#[inline]
+pub(super) fn scaled_length(step: &[f64], scales: &[f64]) -> f64 {
+    step.iter().zip(scales).map(|(step, scale)| (step * scale).powi(2)).sum::<f64>().sqrt()
 }
 
 /// The greatest relative change in a squared pivot; infinite if one is unknown.

@@ -1,6 +1,8 @@
 //! Golden-section search (Kiefer 1953).
 
+use super::line_search::Line;
 use crate::Result;
+use crate::objective::Order;
 
 /// 2 − φ: the share of the bracket at which it is divided.
 const SECTION: f64 = 0.381_966_011_250_105_1;
@@ -31,4 +33,10 @@ pub(in crate::solve) fn minimize(
         }
     }
     Ok(if left.1 <= right.1 { left } else { right })
+}
+
+/// The best rate up to `widest`, if it improves the value. The step is left in the trial point.
+pub(super) fn search(line: &mut Line, widest: f64) -> Result<Option<f64>> {
+    let (rate, _) = minimize((0.0, widest), 1e-4, |rate| line.evaluate(rate, Order::Value))?;
+    Ok((line.evaluate(rate, line.order)? < line.run.state.value()).then_some(rate))
 }

@@ -1,8 +1,12 @@
 //! Step rules: how far to go along a direction, or within a model.
 
+mod backtracking;
 mod convergence;
 pub(super) mod golden_section;
+mod learning_rate;
+pub(super) mod line_search;
 pub(super) mod trust_region;
+mod wolfe;
 
 use super::driver::Run;
 use crate::linalg::dot;

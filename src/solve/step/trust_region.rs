@@ -96,7 +96,7 @@ impl<M: Model> Stepper for TrustRegion<M> {
         while decrement.is_some() && self.hold_blocked(run) {
             decrement = self.model.factor(&mut run.function, &run.state, &self.held, &mut self.full_step)?;
         }
-        if self.constrained_iterations >= PATIENCE {
+        if self.constrained_iterations >= PATIENCE && M::ORDER == Order::Hessian {
             self.constrained_iterations = 0;
             return Ok(Some(Halt::Slow));
         }

@@ -6,9 +6,11 @@
 mod blame;
 mod branch;
 mod kink;
+mod matrix_free;
 mod ray;
 mod survey;
 
+pub(super) use matrix_free::converged_without_hessian;
 use ray::{End, Ray};
 use survey::Survey;
 
@@ -26,14 +28,10 @@ pub(super) enum Finding {
     Minimum {
         kink: bool,
     },
-    /// The run has been moved to a better point, and should go on.
-    Moved,
-    /// The run has left a saddle along these coefficients, and should go on.
-    LeftSaddle(Vec<String>),
+    /// The solver should go on, usually from a better point.
+    Resume,
     /// The run has moved along the edge of the domain. If that is all it can do, this is the cause.
     Slid(Cause),
-    /// There is nothing to say yet, and the solver should go on.
-    Undecided,
     Failure(Cause),
 }
 
@@ -65,6 +63,23 @@ pub(super) fn examine(run: &mut Run, halt: &Halt, dense: bool) -> Result<(Findin
     inquiry.measure_noise()?;
     let finding = inquiry.explore(halt, dense)?;
     Ok((finding, StopReason { criterion: Criterion::Improvement, value: 0.0, threshold: inquiry.margin }))
+}
+
+/// The coefficients along which the value curves downwards, if the current point is next to a saddle.
+pub(super) fn saddle(run: &mut Run) -> Result<Option<Vec<String>>> {
+    run.function.raise(&mut run.state, Order::Hessian)?;
+    if !run.state.finite {
+        return Ok(None);
+    }
+    let (state, survey) = (&run.state, Survey::dense(run, 0.0));
+    let directions = survey.flat.iter().map(|(_, direction)| direction).chain(&survey.extra);
+    let mut downward = directions.filter(|direction| {
+        let curvature = quadratic_form(&state.evaluation.hessian, direction);
+        let size: f64 = direction.iter().zip(&survey.scales).map(|(d, scale)| (d * scale).powi(2)).sum();
+        let distance = dot(state.gradient(), direction) / curvature;
+        curvature < -1e-8 * size && run.trail.is_negligible(&state.point, direction, 1e-5 * distance.abs())
+    });
+    Ok(downward.next().map(|direction| blame::names(run, [&direction[..]], &survey.scales)))
 }
 
 impl Inquiry<'_, '_> {
@@ -181,14 +196,8 @@ impl Inquiry<'_, '_> {
     fn follow_flat_directions(&mut self, survey: &Survey) -> Result<Option<Finding>> {
         let flat = survey.flat.iter().take(FLAT_RAYS).map(|(_, direction)| direction);
         for direction in flat.chain(&survey.extra) {
-            let before = self.run.state.point.clone();
-            match self.follow_line(direction, f64::INFINITY)? {
-                Some(Finding::Moved) => {
-                    let step = difference(&self.run.state.point, &before);
-                    return Ok(Some(Finding::LeftSaddle(blame::names(self.run, [&step[..]], &[]))));
-                }
-                Some(finding) => return Ok(Some(finding)),
-                None => {}
+            if let Some(finding) = self.follow_line(direction, f64::INFINITY)? {
+                return Ok(Some(finding));
             }
         }
         Ok(None)
@@ -295,7 +304,7 @@ impl Inquiry<'_, '_> {
                     let gain = run.state.value() - run.trial.value();
                     if gain > self.margin.max(f64::EPSILON.powi(2) * run.trail.gain(&run.state)) {
                         run.accept();
-                        return Ok(Some(Finding::Moved));
+                        return Ok(Some(Finding::Resume));
                     }
                     if -dot(&step, run.trial.gradient()).abs() > -1e-3 * self.margin {
                         break;
@@ -310,15 +319,17 @@ impl Inquiry<'_, '_> {
     fn examine_obstacle(&mut self, halt: &Halt, dense: bool) -> Result<Finding> {
         self.run.function.evaluate(&mut self.run.state, Order::Gradient)?;
         if matches!(halt, Halt::Slow) {
-            let moved = dense && self.run.trail.streak < 16 && self.descend_through_kinks(100)?;
-            return Ok(if moved { Finding::Moved } else { Finding::Undecided });
+            if dense && self.run.trail.streak < 16 {
+                self.descend_through_kinks(100)?;
+            }
+            return Ok(Finding::Resume);
         }
         if let Some(finding) = self.examine_edge()? {
             return Ok(finding);
         }
         let n = self.run.state.point.len();
         if dense && self.descend_through_kinks(200 * n + 200)? {
-            return Ok(Finding::Moved);
+            return Ok(Finding::Resume);
         }
         let finding = if dense { self.balance_gradients()? } else { None };
         Ok(finding
@@ -380,7 +391,7 @@ impl Inquiry<'_, '_> {
         for share in [1.0, 0.99, 0.5, 0.1] {
             if self.sample(direction, share * distance, order)? <= self.run.state.value() + self.margin {
                 self.run.accept();
-                return Ok(Some(Finding::Moved));
+                return Ok(Some(Finding::Resume));
             }
         }
         Ok(None)

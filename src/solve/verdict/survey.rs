@@ -3,7 +3,7 @@
 use crate::linalg::{
     Cholesky, clear_marked, dependent_columns, dot, generic_entry, isolate, set_scaled, transposed_product,
 };
-use crate::solve::direction::newton::SINGULAR;
+use crate::solve::direction::newton::{SINGULAR, unscale};
 use crate::solve::driver::Run;
 use crate::solve::function::State;
 
@@ -116,9 +116,9 @@ impl Block {
         let mut step = gradient.to_vec();
         set_scaled(&mut step, -1.0, gradient);
         clear_marked(&mut step, &self.excluded);
-        step.iter_mut().zip(&self.scales).for_each(|(step, scale)| *step /= scale);
+        unscale(&mut step, &self.scales);
         self.cholesky.solve(&mut step);
-        step.iter_mut().zip(&self.scales).for_each(|(step, scale)| *step /= scale);
+        unscale(&mut step, &self.scales);
         step
     }
 }
@@ -127,10 +127,4 @@ impl Block {
 pub(super) fn partial_newton_step(state: &State, excluded: &[bool]) -> Option<Vec<f64>> {
     let (scales, matrix) = equilibrate(state);
     Some(Block::new(matrix, &scales, excluded)?.descend(state.gradient()))
-}
-impl Survey {
-    pub fn matrix_free(run: &mut Run, negligible: f64) -> crate::Result<Self> {
-        run.function.raise(&mut run.state, crate::objective::Order::Hessian)?;
-        Ok(Self::dense(run, negligible))
-    }
 }

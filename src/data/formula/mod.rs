@@ -106,6 +106,11 @@ impl Formula {
         table.clone().with(&left.label, column).map(Some)
     }
 
+    /// The columns that the left side is computed from, if it is a transform.
+    pub(crate) fn computed_left_columns(&self) -> Option<Vec<&str>> {
+        self.computed_left().map(|left| terms::distinct_columns(std::iter::once(left)))
+    }
+
     fn computed_left(&self) -> Option<&Variable> {
         self.0.left.as_ref().filter(|left| !matches!(left.computation, Computation::Column(_)))
     }

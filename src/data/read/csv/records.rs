@@ -7,6 +7,7 @@
 use std::borrow::Cow;
 
 use memchr::{memchr, memchr_iter, memchr2_iter, memrchr2};
+use unicode_normalization::UnicodeNormalization;
 
 use crate::error::FileProblem;
 
@@ -24,14 +25,14 @@ pub(super) struct Field<'b> {
 }
 
 impl<'b> Field<'b> {
-    /// The field as text, with plain spaces for no-break ones, or `None` if it is not UTF-8.
+    /// The field as text, with accents composed and no-break spaces made plain; `None` if it is not UTF-8.
     pub fn text(&self) -> Option<Cow<'b, str>> {
         let mut text = Cow::from(str::from_utf8(self.bytes).ok()?.trim());
         if self.quoted && self.bytes.contains(&b'"') {
             text = text.replace("\"\"", "\"").into();
         }
         if !text.is_ascii() {
-            text = text.replace('\u{a0}', " ").into();
+            text = text.replace('\u{a0}', " ").nfc().collect();
         }
         Some(text)
     }

@@ -4,8 +4,12 @@
 extern crate self as hessia;
 
 pub mod data;
+pub mod distributed;
 pub mod error;
+pub mod families;
+mod fit;
 mod graph;
+mod inference;
 #[doc(hidden)]
 pub mod likelihood;
 mod linalg;
@@ -19,6 +23,12 @@ pub mod solve;
 #[doc(hidden)]
 pub mod tape;
 
+mod text;
+
+pub use data::Table;
 pub use error::{Error, Result};
-pub use hessia_macros::{Parameters, Row, objective, residual};
+pub use fit::{Comparison, Contributions, Fit, Model, Sample, Start};
+pub use inference::{Bootstrap, Covariance, Estimate, Hypothesis, Interval, LikelihoodProfile, Limit, Quantity, Setting, Status, Test, TestKind};
+pub use likelihood::{Level, Rows};
+pub use hessia_macros::{Parameters, Row, derived, likelihood, objective, residual};
 pub use nalgebra;

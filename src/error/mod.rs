@@ -1,6 +1,7 @@
 //! What can go wrong. Every message names the cause, where it is, and the remedy.
 
 mod data;
+mod distributed;
 mod model;
 mod objective;
 mod solve;
@@ -8,6 +9,7 @@ mod solve;
 use std::fmt;
 
 pub use data::*;
+pub use distributed::*;
 pub use model::*;
 pub use objective::*;
 pub use solve::*;
@@ -25,6 +27,9 @@ pub enum Error {
     /// A model does not suit its table, or a fit cannot answer what was asked of it.
     #[error(transparent)]
     Model(Box<ModelError>),
+    /// Another process failed, or could not be reached.
+    #[error(transparent)]
+    Distributed(Box<DistributedError>),
     /// A point or a function does not suit the objective.
     #[error(transparent)]
     Objective(Box<ObjectiveError>),
@@ -42,7 +47,7 @@ macro_rules! boxed_conversions {
         }
     )*};
 }
-boxed_conversions!(Data(DataError), Model(ModelError), Objective(ObjectiveError), Solve(SolveError));
+boxed_conversions!(Data(DataError), Distributed(DistributedError), Model(ModelError), Objective(ObjectiveError), Solve(SolveError));
 
 impl fmt::Debug for Error {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {

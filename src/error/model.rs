@@ -83,6 +83,55 @@ pub enum ModelError {
          on a counter, a random number or other changing state"
     )]
     Impure { function: &'static str },
+    /// A coefficient was asked for whose column is aliased.
+    #[error(
+        "`{name}` was omitted, since its column is a combination of those before it; drop one of those to estimate it"
+    )]
+    Omitted { name: String },
+    /// One number was asked for, but the quantity differs from row to row.
+    #[error(
+        "`{quantity}` depends on `{column}`; give that a value with `.at(\"{column}\", ..)`, or use `predict`"
+    )]
+    NotConstant { quantity: String, column: String },
+    /// An argument of a derived function does not have the length of what it stands for.
+    #[error(
+        "the argument `{argument}` holds {expected} numbers, but stands for {found}; write `&[D]` for any length"
+    )]
+    WrongLength { argument: &'static str, expected: usize, found: usize },
+    /// A matrix that has to be inverted is not positive definite.
+    #[error("{what} is not positive definite; choose another covariance or test")]
+    Singular { what: &'static str },
+    /// Too many bootstrap resamples have no optimum.
+    #[error(
+        "{failed} of {resamples} resamples have no optimum, too many to leave out; look for rare levels or near \
+         separation, or use the sandwich"
+    )]
+    FailedResamples { failed: usize, resamples: usize },
+    /// The restrictions of a hypothesis cannot be tested together.
+    #[error(
+        "the restrictions cannot be tested: there are none, one follows from the others, one cannot be met, or \
+         one concerns what is fixed or (in a Wald test) has no standard error; remove it"
+    )]
+    Untestable,
+    /// A profile found a higher likelihood than the fit's.
+    #[error(
+        "the profile found a log-likelihood higher by {gain:.3e}, so the fit is a local optimum; refit from other starts"
+    )]
+    BetterOptimum { gain: f64 },
+    /// Two fits, or a fit and a table, do not share their rows.
+    #[error("{what} do not have the same rows and responses ({first} and {second} rows used); {remedy}")]
+    DifferentRows { what: &'static str, first: usize, second: usize, remedy: &'static str },
+    /// Two fits are not one within the other.
+    #[error(
+        "the restricted fit must have fewer coefficients than the full one, and no higher a log-likelihood; swap them, or compare by AIC"
+    )]
+    NotNested,
+    /// A file does not hold a fit that this model can use.
+    #[error("cannot load {file}: {reason}")]
+    Unloadable { file: String, reason: String },
+    /// A file could not be written.
+    #[error("cannot write {file}: {reason}; any earlier file of that name is unchanged")]
+    Unwritable { file: String, reason: String },
     /// Two features cannot be combined.
     #[error("{what} is not supported; {remedy}")]
     Unsupported { what: &'static str, remedy: &'static str },

@@ -29,6 +29,15 @@ pub(super) struct Basis {
     pub(super) fixed: Vec<(usize, f64)>,
     /// The coordinates that make the predictor as nearly 1 in every row as it can be.
     pub(super) constant: Vec<f64>,
+    /// How the omitted columns follow from the others, if there are any.
+    pub(super) alias: Option<Alias>,
+}
+
+/// A mixture of omitted columns, and the coordinates, a constant first, that cancel it in every fitted row.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Alias {
+    pub(super) mixture: Vec<(usize, f64)>,
+    pub(super) coordinates: Vec<f64>,
 }
 
 impl Basis {

@@ -11,6 +11,28 @@ pub(crate) enum Role {
     Fixed(f64),
     /// Its column is aliased, and it counts as 0.
     Omitted,
+    /// The logarithm of a standard deviation whose optimum is 0.
+    Vanished,
+}
+
+impl Role {
+    pub(crate) fn terms(&self) -> &[(usize, f64)] {
+        if let Self::Estimated(terms) = self { terms } else { &[] }
+    }
+
+    pub(super) fn constant(&self) -> f64 {
+        match self {
+            Self::Fixed(value) => *value,
+            Self::Vanished => f64::NEG_INFINITY,
+            Self::Estimated(_) | Self::Omitted => 0.0,
+        }
+    }
+
+    pub(crate) fn value(&self, point: &[f64]) -> f64 {
+        self.terms()
+            .iter()
+            .fold(self.constant(), |sum, &(coordinate, factor)| sum + factor * point[coordinate])
+    }
 }
 
 /// The role of each coefficient, in the order of [`Layout::places`].
@@ -22,7 +44,7 @@ pub(crate) struct CoefficientMap {
 }
 
 /// The part of a predictor's intercept that centring has moved into its dense coordinates.
-fn origin(predictor: &PredictorLayout, factor: f64) -> impl Iterator<Item = (usize, f64)> {
+pub(super) fn origin(predictor: &PredictorLayout, factor: f64) -> impl Iterator<Item = (usize, f64)> {
     let (basis, first) = (&predictor.basis, predictor.first + predictor.basis.dense_start());
     (0..basis.dense.len()).map(move |index| (first + index, factor * basis.origin(index)))
 }
@@ -57,14 +79,29 @@ impl CoefficientMap {
     }
 
     pub(crate) fn values(&self, point: &[f64]) -> Vec<f64> {
-        let value = |role: &Role| match role {
-            Role::Estimated(terms) => {
-                terms.iter().map(|&(coordinate, factor)| factor * point[coordinate]).sum()
+        self.roles.iter().map(|role| role.value(point)).collect()
+    }
+
+    /// A score in the coordinates as a score in the coefficients: the solution s of Mᵀs = `score`, where M is
+    /// this map. Intercepts come first, since only their own coordinates are in them alone; after those, each
+    /// coefficient's first coordinate is in no later one.
+    pub(crate) fn scores(&self, layout: &Layout, score: &[(usize, f64)]) -> Vec<f64> {
+        let (mut left, mut scores) = (vec![0.0; layout.dimension], vec![0.0; self.roles.len()]);
+        score.iter().for_each(|&(coordinate, slope)| left[coordinate] += slope);
+        for intercepts in [true, false] {
+            for (index, _) in
+                layout.places().enumerate().filter(|(_, place)| layout.is_intercept(*place) == intercepts)
+            {
+                if let Some(&(coordinate, factor)) = self.roles[index].terms().first() {
+                    scores[index] = left[coordinate] / factor;
+                    self.roles[index]
+                        .terms()
+                        .iter()
+                        .for_each(|&(other, factor)| left[other] -= factor * scores[index]);
+                }
             }
-            Role::Fixed(value) => *value,
-            Role::Omitted => 0.0,
-        };
-        self.roles.iter().map(value).collect()
+        }
+        scores
     }
 
     /// How much each coefficient moves its predictor along `direction`. An intercept that only makes up for

@@ -8,7 +8,7 @@
 
 use super::assemble::{Assembly, Scratch};
 use super::basis::{Basis, Standardised};
-use super::layout::Layout;
+use super::layout::{Layout, PredictorLayout};
 use super::predictor::{Columns, Packed, Predictor};
 use super::reduce::{Sums, Wanted, map_chunks};
 use super::shard::{Corpus, Shard};
@@ -43,14 +43,14 @@ impl Layout {
         for index in 0..self.predictors.len() {
             let own = &self.predictors[index];
             let absorbed = self.absorptions.iter().any(|absorption| absorption.predictor == index);
-            let twin = self.predictors[..index]
-                .last()
-                .filter(|last| last.parameter == own.parameter && last.fixed == own.fixed);
+            let twin = self.predictors[..index].last().filter(|last| {
+                last.parameter == own.parameter && last.fixed == own.fixed && last.penalised == own.penalised
+            });
             let basis = match twin {
                 Some(twin) => twin.basis.clone(),
                 None => {
                     let intercept = self.parameters[own.parameter].encoding.has_intercept();
-                    Conditioner { corpus, parameter: own.parameter }.basis(intercept, absorbed, &own.fixed)?
+                    Conditioner { corpus, parameter: own.parameter }.basis(intercept, absorbed, own)?
                 }
             };
             let own = &mut self.predictors[index];
@@ -76,45 +76,75 @@ enum Finding {
 }
 
 impl Conditioner<'_> {
-    fn basis(&self, has_intercept: bool, absorbed: bool, fixed: &[(usize, f64)]) -> Result<Basis> {
+    fn basis(&self, has_intercept: bool, absorbed: bool, own: &PredictorLayout) -> Result<Basis> {
         let (shard, is_intercept) = (self.corpus.at_hand(), |column| has_intercept && column == 0);
         let columns = &shard.columns[self.parameter];
-        let shift = fixed.iter().find(|fixed| is_intercept(fixed.0)).map(|fixed| fixed.1);
+        let shift = own.fixed.iter().find(|fixed| is_intercept(fixed.0)).map(|fixed| fixed.1);
         let intercept = has_intercept && shift.is_none();
         let centred = intercept || absorbed;
-        let is_free = |&column: &usize| !is_intercept(column) && fixed.iter().all(|fixed| fixed.0 != column);
-        let mut kept: Vec<usize> = (0..columns.origins.len()).filter(is_free).collect();
-        // While it is being found, a basis has an intercept, so that ZᵀZ includes the sums of the columns.
-        let mut basis = Basis { intercept: true, ..Basis::default() };
-        let mut all_dense = false;
-        while !kept.is_empty() {
-            let sample = shard.units.sample(BLOCK.max(8 * kept.len()));
-            let is_dense = |&column: &usize| all_dense || columns.piece(column).width() <= MOST_DENSE_LEVELS;
-            let standardise = |&column: &usize| standardise(columns, column, &sample, centred);
-            basis.dense = kept.iter().filter(|column| is_dense(column)).map(standardise).collect();
-            basis.sparse = kept.iter().copied().filter(|column| !is_dense(column)).collect();
-            // Columns that are independent in some rows are independent in all.
-            let on_sample = &|basis: &Basis| Ok(gram(shard, &sample, self.parameter, basis));
-            if basis.sparse.is_empty()
-                && matches!(self.refine(&mut basis, centred, on_sample)?, Finding::Sound)
-            {
-                break;
+        let is_free =
+            |&column: &usize| !is_intercept(column) && own.fixed.iter().all(|fixed| fixed.0 != column);
+        let free: Vec<usize> = (0..columns.origins.len()).filter(is_free).collect();
+        let (mut basis, mut kept) = self.independent(free.clone(), centred)?;
+        if kept.len() < free.len() {
+            let sample = shard.units.sample(BLOCK);
+            if !own.penalised.is_empty() {
+                let (penalised, others) =
+                    free.iter().partition::<Vec<usize>, _>(|column| own.penalised.contains(column));
+                kept = [self.independent(others, centred)?.1, penalised].concat();
+                kept.sort_unstable();
+                basis = self.standardised(&kept, &sample, centred, MOST_DENSE_LEVELS);
+                basis.constant = vec![0.0; kept.len()];
+            } else {
+                let omitted = free.iter().filter(|column| kept.binary_search(column).is_err());
+                let omitted: Vec<_> = omitted
+                    .map(|&column| (column, standardise(columns, column, &sample, false).scale))
+                    .collect();
+                basis.alias = Some(basis.find_alias(self.corpus, self.parameter, centred, &omitted)?);
             }
-            let on_all = &|basis: &Basis| {
-                self.corpus.sum(&mut |shard| Ok(gram(shard, &shard.units, self.parameter, basis)))
-            };
-            match self.refine(&mut basis, centred, on_all)? {
-                Finding::Sound => break,
-                Finding::Aliased(aliased) => kept.retain(|column| aliased.binary_search(column).is_err()),
-                Finding::NeedsDense => all_dense = true,
-            }
-            basis = Basis { intercept: true, ..Basis::default() };
         }
         if centred {
             basis.constant = vec![1.0; usize::from(intercept)];
         }
-        let fixed = fixed.iter().copied().filter(|fixed| !is_intercept(fixed.0)).collect();
+        let fixed = own.fixed.iter().copied().filter(|fixed| !is_intercept(fixed.0)).collect();
         Ok(Basis { intercept, shift: shift.unwrap_or(0.0), fixed, ..basis })
+    }
+
+    /// While it is being found, a basis has an intercept, so that ZᵀZ includes the sums of the columns.
+    fn standardised(&self, kept: &[usize], sample: &Units, centred: bool, most_dense_levels: usize) -> Basis {
+        let columns = &self.corpus.at_hand().columns[self.parameter];
+        let is_dense = |column: usize| columns.piece(column).width() <= most_dense_levels;
+        let dense = kept
+            .iter()
+            .filter(|&&column| is_dense(column))
+            .map(|&column| standardise(columns, column, sample, centred));
+        let sparse = kept.iter().copied().filter(|&column| !is_dense(column)).collect();
+        Basis { intercept: true, dense: dense.collect(), sparse, ..Basis::default() }
+    }
+
+    /// Those of `kept` that do not depend on earlier ones, and their basis.
+    fn independent(&self, mut kept: Vec<usize>, centred: bool) -> Result<(Basis, Vec<usize>)> {
+        let (shard, mut most_dense_levels) = (self.corpus.at_hand(), MOST_DENSE_LEVELS);
+        while !kept.is_empty() {
+            let sample = shard.units.sample(BLOCK.max(8 * kept.len()));
+            let mut basis = self.standardised(&kept, &sample, centred, most_dense_levels);
+            // Columns that are independent in some rows are independent in all.
+            let on_sample = &|basis: &Basis| Ok(cross_products(shard, &sample, self.parameter, basis));
+            if basis.sparse.is_empty()
+                && matches!(self.refine(&mut basis, centred, on_sample)?, Finding::Sound)
+            {
+                return Ok((basis, kept));
+            }
+            let on_all = &|basis: &Basis| {
+                self.corpus.sum(&mut |shard| Ok(cross_products(shard, &shard.units, self.parameter, basis)))
+            };
+            match self.refine(&mut basis, centred, on_all)? {
+                Finding::Sound => return Ok((basis, kept)),
+                Finding::Aliased(aliased) => kept.retain(|column| aliased.binary_search(column).is_err()),
+                Finding::NeedsDense => most_dense_levels = usize::MAX,
+            }
+        }
+        Ok((Basis::default(), kept))
     }
 
     /// Whitens the dense columns until they are well conditioned or some prove to be aliased.
@@ -250,7 +280,7 @@ fn whiten(basis: &mut Basis, factor: &Factor, centred: bool, count: f64) {
 
 /// The Cholesky factor of some columns of ZᵀZ, scaled to a unit diagonal. Later columns are not projected on
 /// one whose pivot is lost in rounding.
-struct Factor {
+pub(super) struct Factor {
     /// Each row without its diagonal entry, which is the root of its pivot.
     rows: Vec<Vec<f64>>,
     pivots: Vec<f64>,
@@ -258,7 +288,7 @@ struct Factor {
 }
 
 impl Factor {
-    fn new(gram: &Sums, coordinates: &[usize]) -> Self {
+    pub(super) fn new(gram: &Sums, coordinates: &[usize]) -> Self {
         let entry = |row: usize, column: usize| gram.hessian[row * gram.gradient.len() + column];
         let squares: Vec<f64> = coordinates.iter().map(|&own| entry(own, own)).collect();
         let scales: Vec<f64> =
@@ -277,7 +307,7 @@ impl Factor {
     }
 
     /// (ZᵀZ)⁻¹ b, where no pivot is lost.
-    fn solve(&self, mut b: Vec<f64>) -> Vec<f64> {
+    pub(super) fn solve(&self, mut b: Vec<f64>) -> Vec<f64> {
         for index in 0..b.len() {
             b[index] = (b[index] / self.squares[index].sqrt() - dot(&self.rows[index], &b[..index]))
                 / self.pivots[index].sqrt();
@@ -291,8 +321,8 @@ impl Factor {
     }
 }
 
-/// ZᵀZ over every row of `units`.
-fn gram(shard: &Shard<'_>, units: &Units, parameter: usize, basis: &Basis) -> Sums {
+/// ZᵀZ over every row of `units`, and as the gradient Zᵀ times the fixed columns, if there are any.
+pub(super) fn cross_products(shard: &Shard<'_>, units: &Units, parameter: usize, basis: &Basis) -> Sums {
     let (set, width) = (InstructionSet::detect(), basis.width());
     let predictors = [Predictor::new(&shard.columns[parameter], basis, 0)];
     let wanted = Wanted::Derivatives(Order::Hessian);
@@ -300,7 +330,8 @@ fn gram(shard: &Shard<'_>, units: &Units, parameter: usize, basis: &Basis) -> Su
         let mut sums = Sums::new(width, wanted);
         let (mut packed, mut registers, mut scratch) =
             ([Packed::default()], Registers::default(), Scratch::default());
-        registers.reserve(1);
+        registers.reserve(2);
+        let origin = vec![0.0; width];
         for span in units.blocks[blocks].iter().flat_map(|block| block.all().pieces()) {
             let (len, lanes) = (span.len(), span.len().next_multiple_of(LANE_GROUP));
             predictors[0].pack(set, span, lanes, &mut packed[0]);
@@ -308,19 +339,15 @@ fn gram(shard: &Shard<'_>, units: &Units, parameter: usize, basis: &Basis) -> Su
             ones.fill(1.0);
             ones[len..].fill(0.0);
             predictors[0].columns.clear_absent(span, ones);
+            let slopes = (!basis.fixed.is_empty()).then(|| {
+                let fixed = registers.get_mut(1, lanes);
+                predictors[0].combine(set, &origin, span, &packed[0], fixed);
+                fixed[len..].fill(0.0);
+                1
+            });
             let (predictors, slots, packed, registers) = (&predictors, &|_| 0..1, &packed, &registers);
-            Assembly {
-                set,
-                predictors,
-                slots,
-                packed,
-                registers,
-                slopes: None,
-                curvatures: Some(0),
-                len,
-                lanes,
-            }
-            .add_to(&mut sums, &mut scratch);
+            Assembly { set, predictors, slots, packed, registers, slopes, curvatures: Some(0), len, lanes }
+                .add_to(&mut sums, &mut scratch);
         }
         sums
     });

@@ -6,17 +6,20 @@ use super::inputs::{Inputs, Source};
 use crate::Result;
 use crate::graph::{pair_index, stable_derivatives};
 use crate::objective::Order;
+use crate::solve::Loss;
 use crate::tape::{Recorded, Recording, record};
 
 /// A function with the places of its arguments.
 pub(super) struct Callee {
     pub(super) function: Function,
     pub(super) frame: Frame,
+    pub(super) loss: Option<Loss>,
 }
 
 impl Callee {
     pub(super) fn total<D: Compiled>(&self, rows: usize, source: &dyn Source<D>) -> D {
-        self.function.total(&Inputs { frame: &self.frame, rows, source })
+        let total = self.function.total(&Inputs { frame: &self.frame, rows, source });
+        self.loss.map_or(total, |loss| -cost(loss, total))
     }
 
     pub(super) fn terms<D: Compiled>(&self, rows: usize, source: &dyn Source<D>) -> Vec<D> {
@@ -110,5 +113,13 @@ pub(super) fn store_directions(
         for (j, &column) in chosen[..=i].iter().enumerate().filter(|_| order == Order::Hessian) {
             outputs[1 + variables + pair_index(row, column)] = result.hessian(i, j);
         }
+    }
+}
+
+fn cost<D: crate::real::Real>(loss: Loss, r: D) -> D {
+    match loss {
+        Loss::Huber(k) if r.abs() > k => k * (r.abs() - 0.5 * k),
+        Loss::Cauchy(k) => 0.5 * k * k * (r / k).powi(2).ln_1p(),
+        _ => 0.5 * r * r,
     }
 }

@@ -13,10 +13,12 @@ use super::shard::Shard;
 use super::signature::Content;
 use super::survey::Extent;
 use super::units::{Block, Units};
-use crate::Result;
+use crate::error::{ModelError, RowLocation};
 use crate::graph::{Input, Sign, Stage};
 use crate::objective::Order;
 use crate::parameters::Constraint;
+use crate::solve::Loss;
+use crate::{Error, Result};
 
 /// A feed that is not a predictor.
 #[derive(Clone, Copy)]
@@ -80,7 +82,7 @@ impl<'l> Engine<'l> {
             };
             frame.bindings.push(binding);
         }
-        let callee = Callee { function, frame };
+        let callee = Callee { function, frame, loss: None };
         Self { layout, callee, data_feeds, inputs, evaluators: Vec::new(), spare: Mutex::default() }
     }
 
@@ -96,7 +98,7 @@ impl<'l> Engine<'l> {
         let entries = if wanted.has_matrix() { dimension * dimension } else { dimension };
         loop {
             self.prepare(units, wanted.order());
-            let pass = Pass::new(self, shard, point, wanted);
+            let pass = Pass::new(self, shard, units, point, wanted);
             let chunks = map_chunks(units.blocks.len(), units.rows(), entries, |blocks| {
                 let mut sums = Sums::new(dimension, wanted);
                 let halt = self.with_workspace(|work| pass.sum(&units.blocks[blocks], work, &mut sums));
@@ -121,6 +123,28 @@ impl<'l> Engine<'l> {
             }
             self.learn(lessons)?;
         }
+    }
+
+    /// Makes the function's value a residual, whose `loss` is what is summed, negated.
+    pub(crate) fn with_loss(mut self, loss: Option<Loss>) -> Self {
+        self.callee.loss = loss;
+        self
+    }
+
+    /// Whether the likelihood is a sum of independent parts.
+    pub(crate) fn has_scores(&self) -> bool {
+        let signature = &self.callee.function.signature;
+        !signature.takes_rows()
+            || signature.returns_terms
+            || self.layout.resolved.specification.group.is_some()
+    }
+
+    pub(super) fn not_finite(&self, location: RowLocation) -> Error {
+        ModelError::NotFinite { function: self.callee.function.signature.name, location }.into()
+    }
+
+    pub(crate) fn require_finite(&self, sums: &Sums) -> Result<()> {
+        sums.failed_row.clone().map_or(Ok(()), |location| Err(self.not_finite(location)))
     }
 
     pub(super) fn with_workspace<T>(&self, body: impl FnOnce(&mut Workspace) -> T) -> T {

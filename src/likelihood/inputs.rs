@@ -109,6 +109,25 @@ impl<D: Real> Inputs<'_, D> {
         natural
     }
 
+    pub fn scalar(&self, argument: usize, row: usize) -> D {
+        let Binding { feed, constraint, .. } = self.frame.bindings[argument];
+        let mut natural = [self.source.get(feed, row)];
+        if constraint != Constraint::Free {
+            constraint.constrain(&{ natural }, &mut natural);
+        }
+        natural[0]
+    }
+
+    pub fn array<const N: usize>(&self, argument: usize, row: usize) -> [D; N] {
+        let entries = self.parameter(argument, row);
+        std::array::from_fn(|index| entries[index])
+    }
+
+    pub fn matrix<const N: usize>(&self, argument: usize, row: usize) -> [[D; N]; N] {
+        let entries = self.parameter(argument, row);
+        std::array::from_fn(|i| std::array::from_fn(|j| entries[i * N + j]))
+    }
+
     /// The entry of a parameter that is being predicted.
     pub(super) fn chosen_entry(&self, argument: usize) -> D {
         self.parameter(argument, 0)[self.frame.chosen_entry]

@@ -8,7 +8,7 @@ use super::signature::{Argument, Length, Shape, Signature};
 use super::specification::Resolved;
 use super::survey::{Survey, level_terms};
 use crate::Result;
-use crate::data::{Encoding, LevelOrder, Table};
+use crate::data::{Encoding, LevelOrder, RowSet, Table, Terms};
 use crate::error::{DataError, ModelError};
 use crate::objective::Bounds;
 use crate::parameters::Constraint;
@@ -44,9 +44,25 @@ pub(crate) struct PredictorLayout {
     pub(crate) parameter: usize,
     /// The columns whose coefficients are given, with those coefficients.
     pub(super) fixed: Vec<(usize, f64)>,
+    /// The columns whose coefficients have a penalty, which identifies them.
+    pub(crate) penalised: Vec<usize>,
     pub(super) basis: Basis,
     /// The first of its coordinates.
     pub(super) first: usize,
+}
+
+impl PredictorLayout {
+    pub(super) fn new(name: String, parameter: usize) -> Self {
+        Self {
+            name,
+            bare: false,
+            parameter,
+            fixed: Vec::new(),
+            penalised: Vec::new(),
+            basis: Basis::default(),
+            first: 0,
+        }
+    }
 }
 
 /// A predictor with no intercept is centred like the others where the likelihood is blind to a shift of it:
@@ -90,8 +106,7 @@ impl Layout {
         }
         let encode = |(terms, levels)| Encoding::from_survey(terms, Clone::clone(levels), baselines);
         let encodings = resolved.terms.iter().zip(&survey.levels).map(encode).collect::<Result<Vec<_>>>()?;
-        let (parameters, predictors, absorptions) = (Vec::new(), Vec::new(), Vec::new());
-        let mut layout = Self { resolved, data_levels, parameters, predictors, absorptions, dimension: 0 };
+        let mut layout = Self::without_parameters(resolved, data_levels);
         for ((argument, shape), encoding) in signature.parameters().zip(encodings) {
             layout.add_parameter(signature, (argument, shape), encoding, survey)?;
         }
@@ -104,6 +119,17 @@ impl Layout {
             }
         }
         Ok(layout)
+    }
+
+    pub(super) fn without_parameters(resolved: Resolved, data_levels: Vec<Option<Encoding>>) -> Self {
+        Self {
+            resolved,
+            data_levels,
+            parameters: Vec::new(),
+            predictors: Vec::new(),
+            absorptions: Vec::new(),
+            dimension: 0,
+        }
     }
 
     fn add_parameter(
@@ -148,17 +174,13 @@ impl Layout {
                 let lower = (0..side).flat_map(|row| (0..row + diagonal).map(move |column| (row, column)));
                 (lower.map(|(row, column)| format!("{name}.chol[{row},{column}]")).collect(), false)
             }
-            _ => (entries.clone(), constant && signature.takes_rows() && !argument.per_row),
+            Constraint::Free | Constraint::Closed { .. } => {
+                (entries.clone(), constant && signature.takes_rows() && !argument.per_row)
+            }
+            _ => (entries.clone(), false),
         };
         let parameter = self.parameters.len();
-        let predictor = |name| PredictorLayout {
-            name,
-            bare,
-            parameter,
-            fixed: Vec::new(),
-            basis: Basis::default(),
-            first: 0,
-        };
+        let predictor = |name| PredictorLayout { bare, ..PredictorLayout::new(name, parameter) };
         self.predictors.extend(names.into_iter().map(predictor));
         self.parameters.push(Parameter { name: name.to_owned(), constraint, entries, encoding });
         Ok(())
@@ -230,73 +252,8 @@ impl Layout {
         before(parameter)..before(parameter + 1)
     }
 
-    /// Every coefficient, in the order in which they are reported.
-    pub(crate) fn places(&self) -> impl Iterator<Item = Place> + Clone {
-        let columns =
-            |(predictor, own)| (0..self.columns(own).len()).map(move |column| Place { predictor, column });
-        self.predictors.iter().enumerate().flat_map(columns)
-    }
-
-    pub(crate) fn name(&self, place: Place) -> String {
-        let predictor = &self.predictors[place.predictor];
-        match predictor.bare {
-            true => predictor.name.clone(),
-            false => [&predictor.name, ":", &self.columns(predictor)[place.column]].concat(),
-        }
-    }
-
-    /// The predictor of an entry of a parameter, with the link of `value`, if entries have their own.
-    pub(crate) fn linked(&self, name: &str, value: f64) -> Result<Option<(usize, f64)>> {
-        for (index, parameter) in self.parameters.iter().enumerate() {
-            let constraint = if parameter.constraint == Constraint::Ordered {
-                Constraint::Free
-            } else {
-                parameter.constraint
-            };
-            if let Some(entry) = parameter
-                .entries
-                .iter()
-                .position(|entry| entry == name)
-                .filter(|_| constraint.is_elementwise())
-            {
-                let outside = || ModelError::InvalidValue {
-                    name: name.to_owned(),
-                    value,
-                    expected: constraint.to_string(),
-                };
-                let linked = constraint.unconstrain(&[value]).ok_or_else(outside)?[0];
-                return Ok(Some((self.predictors_of(index).start + entry, linked)));
-            }
-        }
-        Ok(None)
-    }
-
-    /// The coefficients that giving `value` to `name` sets: a parameter on its natural scale, which then has
-    /// no slopes, or one coefficient on the link scale.
-    pub(crate) fn assignments(&self, name: &str, value: f64) -> Result<Vec<(Place, f64)>> {
-        if let Some((predictor, linked)) = self.linked(name, value)?
-            && self.parameters[self.predictors[predictor].parameter].encoding.has_intercept()
-        {
-            let own = self.places().filter(|place| place.predictor == predictor);
-            return Ok(own.map(|place| (place, if place.column == 0 { linked } else { 0.0 })).collect());
-        }
-        let Some(place) = self.places().find(|&place| self.name(place) == name) else {
-            let entries = self.parameters.iter().flat_map(|parameter| parameter.entries.iter().cloned());
-            let known: Vec<String> = self.places().map(|place| self.name(place)).chain(entries).collect();
-            return Err(ModelError::unknown(
-                "parameter or coefficient",
-                name,
-                known.iter().map(String::as_str),
-            )
-            .into());
-        };
-        let constraint = self.parameters[self.predictors[place.predictor].parameter].constraint;
-        let (lower, upper) = constraint.bounds();
-        if !(value.is_finite() && (lower..=upper).contains(&value)) {
-            let expected = if value.is_finite() { constraint } else { Constraint::Free }.to_string();
-            return Err(ModelError::InvalidValue { name: name.to_owned(), value, expected }.into());
-        }
-        Ok(vec![(place, value)])
+    pub(super) fn terms(&self, parameter: usize) -> Terms {
+        self.resolved.terms.get(parameter).cloned().unwrap_or_else(Terms::constant)
     }
 
     /// The limits of the coordinates, if any has one. Only a constant can, and its coordinate is its value.
@@ -321,6 +278,11 @@ impl Layout {
         crate::linalg::add_scaled(&mut point[*first..][..basis.constant.len()], amount, &basis.constant);
     }
 
+    /// Whether [`Layout::raise`] moves a predictor.
+    pub(crate) fn can_raise(&self, predictor: usize) -> bool {
+        !self.predictors[predictor].basis.constant.is_empty()
+    }
+
     /// The same layout with `amount` added to a predictor, whatever its columns.
     pub(crate) fn shifted(&self, predictor: usize, amount: f64) -> Self {
         let mut shifted = self.clone();
@@ -338,8 +300,14 @@ impl Layout {
         self.predictors[predictor].basis.width() > 0
     }
 
-    /// Whether a predictor's intercept is estimated.
-    pub(crate) fn has_free_intercept(&self, predictor: usize) -> bool {
-        self.predictors[predictor].basis.intercept
+    /// Whether any coefficient of a predictor is given.
+    pub(crate) fn has_fixed(&self, predictor: usize) -> bool {
+        !self.predictors[predictor].fixed.is_empty()
     }
+}
+
+/// The encoding of `~ 1`.
+pub(super) fn constant_encoding() -> Encoding {
+    Encoding::learn(&Terms::constant(), &Table::new(), &RowSet::All(0), &[])
+        .expect("an intercept needs no column")
 }

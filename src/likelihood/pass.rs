@@ -8,7 +8,7 @@ use super::plan::Routing;
 use super::predictor::{Packed, Predictor};
 use super::reduce::{Sums, Wanted};
 use super::shard::Shard;
-use super::units::{Block, Span};
+use super::units::{Block, Span, Units};
 use crate::Result;
 use crate::graph::{BLOCK, Registers, pair_index};
 use crate::objective::Order;
@@ -35,6 +35,7 @@ pub(super) struct Pass<'a> {
     pub(super) engine: &'a Engine<'a>,
     pub(super) shard: &'a Shard<'a>,
     pub(super) predictors: Vec<Predictor<'a>>,
+    pub(super) weights: Option<&'a [f64]>,
     pub(super) point: &'a [f64],
     pub(super) wanted: Wanted,
     ready: Vec<Ready<'a>>,
@@ -44,6 +45,7 @@ impl<'a> Pass<'a> {
     pub(super) fn new(
         engine: &'a Engine<'a>,
         shard: &'a Shard<'a>,
+        units: &Units,
         point: &'a [f64],
         wanted: Wanted,
     ) -> Self {
@@ -55,12 +57,14 @@ impl<'a> Pass<'a> {
             let uniform = |slot| predictors.get(slots.feed_of(slot)).map_or(f64::NAN, |own| own.base(point));
             evaluator.at(wanted.order(), (0..slots.len()).map(uniform).collect())
         });
+        let weights = shard.weights.as_deref().filter(|_| !units.unweighted);
         Self {
             set: InstructionSet::detect(),
             ready: ready.collect(),
             engine,
             shard,
             predictors,
+            weights,
             point,
             wanted,
         }
@@ -181,7 +185,7 @@ impl<'a> Pass<'a> {
             }
             repeats = power as usize;
         }
-        if let Some(column) = &self.shard.weights {
+        if let Some(column) = self.weights {
             let mut weights = [0.0; BLOCK];
             block.rows(0).gather(column, &mut weights[..lanes], |weight| weight);
             for register in ready.output_registers().chain(std::iter::repeat_n(pairs, repeats).flatten()) {

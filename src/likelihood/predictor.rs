@@ -186,11 +186,36 @@ impl<'t> Predictor<'t> {
         packed: &Packed,
         values: &mut [f64],
     ) {
-        let (base, lanes) = (self.base(point), values.len());
+        let base = self.base(point);
         match &self.columns.design.offset {
             Some(offset) => span.gather(offset, values, |offset| offset + base),
             None => values.fill(base),
         }
+        self.add_columns(set, point, span, packed, values);
+    }
+
+    /// The same without the offset.
+    pub(super) fn combine(
+        &self,
+        set: InstructionSet,
+        point: &[f64],
+        span: Span<'_>,
+        packed: &Packed,
+        values: &mut [f64],
+    ) {
+        values.fill(self.base(point));
+        self.add_columns(set, point, span, packed, values);
+    }
+
+    fn add_columns(
+        &self,
+        set: InstructionSet,
+        point: &[f64],
+        span: Span<'_>,
+        packed: &Packed,
+        values: &mut [f64],
+    ) {
+        let lanes = values.len();
         for &(column, coefficient) in &self.basis.fixed {
             let mut term = [0.0; BLOCK];
             self.columns.read(column, span, (0.0, coefficient), &mut term[..lanes]);

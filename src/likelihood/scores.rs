@@ -7,7 +7,7 @@ use super::shard::Shard;
 use super::units::{Block, Span, Units};
 use super::whole::Unit;
 use crate::Result;
-use crate::error::ModelError;
+
 use crate::graph::BLOCK;
 use crate::objective::Order;
 
@@ -34,7 +34,7 @@ impl Engine<'_> {
         let mut pending = &units.blocks[..];
         loop {
             self.prepare(units, Order::Gradient);
-            let pass = Pass::new(self, shard, point, Wanted::Derivatives(Order::Gradient));
+            let pass = Pass::new(self, shard, units, point, Wanted::Derivatives(Order::Gradient));
             let halt = self.with_workspace(|work| -> Result<_> {
                 while let Some((block, rest)) = pending.split_first() {
                     match pass.visit_scores(block, work, visit)? {
@@ -47,10 +47,7 @@ impl Engine<'_> {
             match halt? {
                 None => return Ok(()),
                 Some(Halt::Learn { size, lessons }) => self.learn(vec![(size, lessons)])?,
-                Some(Halt::NotFinite { row }) => {
-                    let function = self.callee.function.signature.name;
-                    return Err(ModelError::NotFinite { function, location: shard.locate(row) }.into());
-                }
+                Some(Halt::NotFinite { row }) => return Err(self.not_finite(shard.locate(row))),
             }
         }
     }
@@ -63,7 +60,7 @@ impl Pass<'_> {
         work: &mut Workspace,
         visit: &mut dyn FnMut(UnitScore<'_>),
     ) -> Result<Option<Halt>> {
-        let weight = |row: usize| self.shard.weights.as_ref().map_or(1.0, |weights| weights[row]);
+        let weight = |row: usize| self.weights.map_or(1.0, |weights| weights[row]);
         let Some(ready) = self.ready(block) else {
             for rows in (0..block.len).map(|lane| block.unit(lane)) {
                 let finite =

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::layout::Layout;
-use super::predictor::Columns;
+use super::predictor::{Columns, Packed, Predictor};
 use super::reduce::Sums;
 use super::signature::{Argument, Content, Signature};
 use super::survey::rows_with;
@@ -11,6 +11,7 @@ use super::units::{Span, Units};
 use crate::Result;
 use crate::data::{Piece, RowSet, Table};
 use crate::error::{ModelError, RowLocation};
+use crate::real::simd::InstructionSet;
 
 /// All the rows of a fit, wherever they are.
 pub(crate) trait Corpus {
@@ -19,6 +20,23 @@ pub(crate) trait Corpus {
 
     /// The number of rows in all.
     fn rows(&self) -> usize;
+
+    /// The one shard that holds all rows, which `what` needs.
+    fn whole(&self, what: &'static str) -> Result<&Shard<'_>> {
+        let remedy = "it needs all rows in one table, so read them into one, or use the sandwich";
+        let shard = Some(self.at_hand()).filter(|shard| shard.units.rows() == self.rows());
+        shard.ok_or_else(|| ModelError::Unsupported { what, remedy }.into())
+    }
+
+    /// Whether this is the first of the processes that share the rows.
+    fn leads(&self) -> bool {
+        true
+    }
+
+    /// The first process's `numbers`.
+    fn share(&self, numbers: Vec<f64>) -> Result<Vec<f64>> {
+        Ok(numbers)
+    }
 
     /// The total of `part` over every shard.
     fn sum(&self, part: &mut dyn FnMut(&Shard<'_>) -> Result<Sums>) -> Result<Sums>;
@@ -39,7 +57,7 @@ impl Corpus for Shard<'_> {
 }
 
 pub(crate) struct Shard<'t> {
-    table: &'t Table<'t>,
+    pub(crate) table: &'t Table<'t>,
     /// By parameter.
     pub(super) columns: Vec<Columns<'t>>,
     /// By data argument, as numbers: a flag is 0 or 1, a level its index, and a gap NaN.
@@ -90,7 +108,7 @@ impl<'t> Shard<'t> {
             .as_ref()
             .map(|weights| table.numeric(weights.column()))
             .transpose()?;
-        let units = match &resolved.specification.group {
+        let units = match resolved.grouping() {
             Some(column) => Units::of_groups(groups(table, column, rows)?),
             None if signature.takes_rows() => Units::of_series(rows),
             None => Units::of_rows(rows),
@@ -119,8 +137,16 @@ impl<'t> Shard<'t> {
         names.into_iter().try_for_each(|name| self.check_constant(name))
     }
 
-    /// Whether a column has one value within each unit.
-    pub(crate) fn check_constant(&self, name: &str) -> Result<()> {
+    /// The cluster of each table row, and how many there may be. A group has to lie in one.
+    pub(crate) fn clusters(&self, layout: &Layout, column: &str) -> Result<(Cow<'t, [u32]>, usize)> {
+        if layout.resolved.grouping().is_some() {
+            self.check_constant(column)?;
+        }
+        let factor = self.table.factor(column)?;
+        Ok((factor.codes, factor.levels.len()))
+    }
+
+    fn check_constant(&self, name: &str) -> Result<()> {
         let values = match self.table.numeric(name) {
             Ok(numbers) => numbers.values,
             Err(_) => self.table.factor(name)?.codes.iter().map(|&code| f64::from(code)).collect(),
@@ -137,6 +163,22 @@ impl<'t> Shard<'t> {
             }
         }
         Ok(())
+    }
+
+    /// The mean over the first rows of `units` of what offsets and fixed slopes add to a predictor.
+    pub(crate) fn mean_offset(&self, layout: &Layout, predictor: usize, units: &Units) -> f64 {
+        let own = &layout.predictors[predictor];
+        let columns = &self.columns[own.parameter];
+        let span = units.blocks.first().and_then(|block| block.all().pieces().next());
+        let Some(span) = span.filter(|_| columns.design.offset.is_some() || !own.basis.fixed.is_empty())
+        else {
+            return 0.0;
+        };
+        let (set, predictor) = (InstructionSet::detect(), Predictor::new(columns, &own.basis, own.first));
+        let (mut packed, mut values) = (Packed::default(), vec![0.0; span.len()]);
+        predictor.pack(set, span, span.len(), &mut packed);
+        predictor.evaluate(set, &vec![0.0; layout.dimension], span, &packed, &mut values);
+        values.iter().sum::<f64>() / values.len() as f64
     }
 
     /// A data argument's values in the rows of `units`.
@@ -156,7 +198,7 @@ fn level_indices(pieces: &[Piece<'_>], rows: &RowSet, table_rows: usize) -> Vec<
 }
 
 /// The rows of each level of `column`, which none of `rows` may lack.
-pub(crate) fn groups(table: &Table, column: &str, rows: &RowSet) -> Result<Vec<Vec<u32>>> {
+fn groups(table: &Table, column: &str, rows: &RowSet) -> Result<Vec<Vec<u32>>> {
     let factor = table.factor(column)?;
     let mut groups = vec![Vec::new(); factor.levels.len()];
     rows.iter().for_each(|row| groups[factor.codes[row] as usize].push(row as u32));

@@ -101,3 +101,35 @@ impl Signature {
         self.arguments.iter().any(|argument| argument.per_row)
     }
 }
+
+/// What a saved fit has to agree with: the names, the kinds of data and the links.
+impl fmt::Display for Signature {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let describe = |argument: &Argument| {
+            let kind = match argument.content {
+                Content::Number(_) => "data".to_owned(),
+                Content::Flag => "bool".to_owned(),
+                Content::Level => "level".to_owned(),
+                Content::Parameter(Shape { constraint, length, .. }) => {
+                    let link = serde_json::to_string(&constraint).unwrap_or_default().replace('"', "");
+                    match length {
+                        Length::Scalar => link,
+                        Length::Fixed(count) => format!("{link}[{count}]"),
+                        Length::Levels(factor) => format!("{link}[{factor}]"),
+                    }
+                }
+            };
+            let (rows, optional) = (
+                if argument.per_row { "rows of " } else { "" },
+                if argument.optional { "optional " } else { "" },
+            );
+            format!("{}: {rows}{optional}{kind}", argument.name)
+        };
+        write!(
+            formatter,
+            "{}({})",
+            self.name,
+            self.arguments.iter().map(describe).collect::<Vec<_>>().join(", ")
+        )
+    }
+}

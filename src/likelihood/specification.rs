@@ -37,14 +37,18 @@ pub(crate) struct Specification {
     pub(crate) fixed: Vec<(String, f64)>,
     pub(crate) weights: Option<Weights>,
     pub(crate) group: Option<String>,
+    /// Of the quadrature over a random intercept.
+    pub(crate) nodes: Option<usize>,
     /// The column of a clustered covariance. Rows that lack it are dropped too.
     pub(crate) cluster: Option<String>,
 }
 
 /// A [`Specification`] with every name looked up.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Resolved {
     pub(crate) specification: Specification,
+    /// The name of each data argument.
+    pub(crate) arguments: Vec<String>,
     /// The column of each data argument.
     pub(crate) data: Vec<String>,
     /// The terms of each parameter.
@@ -89,8 +93,15 @@ impl Resolved {
                 return Err(ModelError::TwoFormulas { parameter }.into());
             }
         }
-        let mut resolved =
-            Self { specification: specification.clone(), data, terms: Vec::new(), response, random: None };
+        let arguments = signature.data().map(|argument| argument.name.to_owned()).collect();
+        let mut resolved = Self {
+            specification: specification.clone(),
+            arguments,
+            data,
+            terms: Vec::new(),
+            response,
+            random: None,
+        };
         resolved.check_data(signature, table)?;
         let excluded: Vec<String> =
             resolved.data.iter().map(String::as_str).chain(resolved.structure()).map(Into::into).collect();
@@ -116,17 +127,10 @@ impl Resolved {
         Ok(resolved)
     }
 
-    /// The same model for a `#[derived]` function: its own data, and only the parameters that it takes.
-    pub(super) fn for_derived(&self, signature: &Signature, parameters: &[usize], data: Vec<String>) -> Self {
+    /// For another function of the same parameters, as yet with no arguments.
+    pub(super) fn for_derived(&self, signature: &Signature) -> Self {
         let group = self.specification.group.clone().filter(|_| signature.takes_rows());
-        let terms = parameters.iter().map(|&index| self.terms[index].clone()).collect();
-        Self {
-            specification: Specification { group, ..Default::default() },
-            data,
-            terms,
-            response: None,
-            random: None,
-        }
+        Self { specification: Specification { group, ..Default::default() }, ..Default::default() }
     }
 
     fn check_data(&self, signature: &Signature, table: &Table) -> Result<()> {
@@ -140,13 +144,30 @@ impl Resolved {
         Ok(())
     }
 
+    /// The column whose levels are the units: those of a likelihood of `Rows`, or of a random intercept.
+    pub(crate) fn grouping(&self) -> Option<&str> {
+        self.specification.group.as_deref().or(self.random.as_ref().map(|random| random.1.as_str()))
+    }
+
+    /// Every column of the table that the model reads.
+    pub(crate) fn columns(&self) -> Vec<&str> {
+        let computed = self.response.as_ref().and_then(Formula::computed_left_columns);
+        let response = computed.iter().flatten().copied();
+        let data = self.data.iter().map(String::as_str).skip(usize::from(computed.is_some()));
+        let mut columns: Vec<&str> = response
+            .chain(data)
+            .chain(self.terms.iter().flat_map(Terms::columns))
+            .chain(self.structure())
+            .collect();
+        columns.sort_unstable();
+        columns.dedup();
+        columns
+    }
+
     /// The columns that say how rows count and belong together.
     pub(super) fn structure(&self) -> impl Iterator<Item = &str> {
-        let Specification { weights, group, cluster, .. } = &self.specification;
-        let random = self.random.as_ref().map(|random| random.1.as_str());
-        [weights.as_ref().map(Weights::column), group.as_deref(), cluster.as_deref(), random]
-            .into_iter()
-            .flatten()
+        let Specification { weights, cluster, .. } = &self.specification;
+        [weights.as_ref().map(Weights::column), self.grouping(), cluster.as_deref()].into_iter().flatten()
     }
 
     /// `table` with the response as a column, if that is a transform such as `log(y)`.

@@ -3,15 +3,17 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::kernels::vectorised;
 use super::selection::{Selection, complete_rows};
 use super::signature::{Argument, Content, Domain, Signature};
 use super::specification::Resolved;
 use crate::Result;
 use crate::data::{Formula, LevelOrder, LevelSurvey, NumericColumn, RowSet, Table, Terms};
 use crate::error::ModelError;
+use crate::real::simd::InstructionSet;
 
 /// The values of a data argument, from which signs are proved and starting values drawn.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Extent {
     pub(crate) min: f64,
     pub(crate) max: f64,
@@ -39,10 +41,15 @@ pub(crate) struct Tally {
     pub(crate) weight: f64,
     pub(crate) weightless: usize,
     pub(crate) missing: Vec<(String, usize)>,
+    /// A hash of which rows are used and of their responses, by which two fits are known to share them.
+    pub(crate) fingerprint: u32,
 }
 
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Survey {
     pub(crate) tally: Tally,
+    /// The number of groups, if the model has any.
+    pub(crate) groups: Option<usize>,
     /// By data argument.
     pub(crate) extents: Vec<Extent>,
     /// By data argument, for those that are a `Level`: its levels, and whether their order means anything.
@@ -73,8 +80,19 @@ impl Survey {
             weight,
             weightless: *weightless,
             missing: missing.clone(),
+            fingerprint: fingerprint(resolved, table, rows)?,
         };
-        let mut survey = Self { tally, extents: Vec::new(), data_levels: Vec::new(), levels: Vec::new() };
+        let count = |column| {
+            table.factor(column).map(|factor| {
+                let mut met = vec![false; factor.levels.len()];
+                rows.iter()
+                    .filter(|&row| !std::mem::replace(&mut met[factor.codes[row] as usize], true))
+                    .count()
+            })
+        };
+        let groups = resolved.grouping().map(count).transpose()?;
+        let mut survey =
+            Self { tally, groups, extents: Vec::new(), data_levels: Vec::new(), levels: Vec::new() };
         for (argument, column) in signature.data().zip(&resolved.data) {
             let (extent, levels) = match argument.content {
                 Content::Level => {
@@ -98,11 +116,13 @@ impl Survey {
     }
 
     pub(crate) fn merge(&mut self, other: Self) -> Result<()> {
+        self.groups = self.groups.zip(other.groups).map(|(own, other)| own + other);
         let tally = &mut self.tally;
         tally.offered += other.tally.offered;
         tally.used += other.tally.used;
         tally.weight += other.tally.weight;
         tally.weightless += other.tally.weightless;
+        tally.fingerprint = tally.fingerprint.wrapping_add(other.tally.fingerprint);
         for (column, count) in other.tally.missing {
             match tally.missing.iter_mut().find(|known| known.0 == column) {
                 Some(known) => known.1 += count,
@@ -162,4 +182,32 @@ fn checked_extent(
         (extent.min, extent.max) = (extent.min.min(value), extent.max.max(value));
     }
     Ok(extent)
+}
+
+fn fingerprint(resolved: &Resolved, table: &Table, rows: &RowSet) -> Result<u32> {
+    // The finaliser of MurmurHash3, in 32 bits so that it vectorises.
+    let hash = |row: usize, bits: u64| {
+        let mixed = (bits as u32 ^ (bits >> 32) as u32).wrapping_add((row as u32).wrapping_mul(0x9e37_79b9));
+        let mixed = (mixed ^ mixed >> 16).wrapping_mul(0x85eb_ca6b);
+        (mixed ^ mixed >> 13).wrapping_mul(0xc2b2_ae35)
+    };
+    let Some(response) = resolved.data.first() else { return Ok(0) };
+    Ok(match (table.numbers(response), rows) {
+        (Ok(values), RowSet::All(_)) => vectorised(
+            InstructionSet::detect(),
+            #[inline(always)]
+            || {
+                values
+                    .iter()
+                    .enumerate()
+                    .map(|(row, value)| hash(row, value.to_bits()))
+                    .fold(0, u32::wrapping_add)
+            },
+        ),
+        (Ok(values), _) => rows.iter().map(|row| hash(row, values[row].to_bits())).fold(0, u32::wrapping_add),
+        _ => {
+            let codes = table.factor(response)?.codes;
+            rows.iter().map(|row| hash(row, codes[row].into())).fold(0, u32::wrapping_add)
+        }
+    })
 }

@@ -110,6 +110,8 @@ pub(crate) struct Units {
     pub(super) blocks: Vec<Block>,
     /// The number of units before each block, and then the total.
     before: Vec<usize>,
+    /// Whether each unit counts once, whatever its weight.
+    pub(crate) unweighted: bool,
 }
 
 impl Units {
@@ -118,7 +120,7 @@ impl Units {
             *total += block.len;
             Some(*total)
         });
-        Self { before: std::iter::once(0).chain(running).collect(), blocks }
+        Self { before: std::iter::once(0).chain(running).collect(), blocks, unweighted: false }
     }
 
     /// Each row on its own.
@@ -164,6 +166,11 @@ impl Units {
 
     pub(crate) fn rows(&self) -> usize {
         self.blocks.iter().map(|block| block.len * block.size).sum()
+    }
+
+    /// The first row of each unit.
+    pub(crate) fn first_rows(&self) -> impl Iterator<Item = usize> {
+        self.blocks.iter().flat_map(|block| (0..block.len).map(|lane| block.rows(0).get(lane)))
     }
 
     fn locate(&self, index: usize) -> (&Block, usize) {

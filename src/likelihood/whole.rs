@@ -237,7 +237,7 @@ impl Pass<'_> {
         for lane in 0..block.len {
             let listed = if block.len == 1 { Vec::new() } else { block.unit(lane) };
             let rows = if block.len == 1 { block.all() } else { Span::Listed(&listed) };
-            let weight = self.shard.weights.as_ref().map_or(1.0, |weights| weights[rows.get(0)]);
+            let weight = self.weights.map_or(1.0, |weights| weights[rows.get(0)]);
             if !Unit::new(self, rows, work).add_to(weight, sums)? {
                 return Ok(Some(Halt::NotFinite { row: rows.get(0) }));
             }

@@ -1,0 +1,1 @@
+//! The same sum over files and processes.

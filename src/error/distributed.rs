@@ -1,0 +1,3 @@
+/// The cause.
+#[derive(Debug, thiserror::Error)]
+pub enum DistributedError {}

@@ -1,0 +1,41 @@
+//! Time series.
+
+use std::f64::consts::TAU;
+
+use crate::prelude::*;
+use crate::{Sample, Start};
+
+/// Gaussian GARCH(1, 1): with e = `ret` − `mu`, the variance is h\[t\] = `omega` + `alpha`·e\[t − 1\]² + `beta`·h\[t − 1\].
+///
+/// Before the first period, e² and h are both the mean of e² over the series (Fiorentini, Calzolari and
+/// Panattoni, 1996), and every period counts.
+#[likelihood(start = starts)]
+pub fn garch<D: Real>(
+    #[data] ret: Rows<f64>,
+    mu: D,
+    #[at_least(0)] omega: D,
+    #[at_least(0)] alpha: D,
+    #[at_least(0)] beta: D,
+) -> impl Iterator<Item = D> {
+    let average =
+        |term: &dyn Fn(f64) -> f64| ret.iter().map(|&ret| term(ret)).sum::<f64>() / ret.len() as f64;
+    let mean = average(&|ret| ret);
+    let mean_square = (mu - mean).powi(2) + average(&|ret| (ret - mean).powi(2));
+    ret.iter().scan(omega + (alpha + beta) * mean_square, move |variance, &ret| {
+        let square = (ret - mu).powi(2);
+        let term = -0.5 * (variance.ln() + square / *variance + TAU.ln());
+        *variance = omega + alpha * square + beta * *variance;
+        Some(term)
+    })
+}
+
+/// Values that are usual for daily returns, with the variance of the series.
+fn starts(ret: &Sample) -> Vec<Start> {
+    vec![
+        Start::new()
+            .with("mu", ret.mean())
+            .with("omega", 0.1 * ret.sd().powi(2))
+            .with("alpha", 0.1)
+            .with("beta", 0.8),
+    ]
+}

@@ -1,0 +1,22 @@
+//! The [`Model`] builder and the [`Fit`]: starting values, the ascent, and everything that a fit reports.
+
+mod absorption;
+mod ascent;
+mod checkpoint;
+mod comparison;
+mod conclusion;
+mod files;
+mod model;
+mod procedure;
+mod questions;
+mod result;
+mod saving;
+mod search;
+mod start;
+mod summary;
+
+pub use comparison::Comparison;
+pub use model::Model;
+pub use questions::Contributions;
+pub use result::Fit;
+pub use start::{Sample, Start};

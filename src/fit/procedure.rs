@@ -1,0 +1,152 @@
+//! The path of one fit: resolve the names, survey the rows, lay out the coefficients, climb, conclude.
+
+use super::ascent::{Ascent, Starts};
+use super::checkpoint::Checkpoint;
+use super::model::Model;
+use super::result::Fit;
+use crate::Result;
+use crate::data::Table;
+use crate::error::ModelError;
+use crate::inference::{Covariance, Penalties};
+use crate::likelihood::{
+    Addend, Corpus, Engine, Layout, LikelihoodProblem, Resolved, Selection, Shard, Survey, Wanted, Weights,
+};
+use crate::objective::Order;
+use crate::solve::Loss;
+
+/// The rows on which a predictor is first tested for blindness to a shift.
+const ABSORPTION_ROWS: usize = 1024;
+
+impl Model {
+    /// Finds the maximum of the likelihood on `table`, and its standard errors.
+    ///
+    /// A row is dropped if a column that the model uses is missing in it. `Ok` is always a verified optimum.
+    ///
+    /// # Errors
+    /// [`Error::Data`](crate::Error::Data) or [`Error::Model`](crate::Error::Model) if the table or an option does
+    /// not suit the model, and [`Error::Solve`](crate::Error::Solve), with the cause and the best point reached, if
+    /// there is no optimum.
+    pub fn fit(&self, table: &Table) -> Result<Fit> {
+        let signature = &self.function.signature;
+        let resolved = Resolved::new(signature, &self.specification, table)?;
+        let completed = resolved.complete(table)?;
+        let table = completed.as_ref().unwrap_or(table);
+        let selection = Selection::new(signature, &resolved, table)?;
+        let survey = Survey::new(signature, &resolved, table, &selection)?;
+        let layout = Layout::new(signature, resolved, &survey, table)?;
+        let shard = Shard::new(signature, &layout, table, &selection.rows)?;
+        let Some((row, column)) = selection.gap else { return self.fit_corpus(layout, &survey, &shard) };
+        // Dropping a row splices nothing only if the order of the rows does not matter.
+        let fit =
+            if signature.returns_terms { None } else { Some(self.fit_corpus(layout, &survey, &shard)?) };
+        match fit {
+            Some(fit) if self.ignores_order(&fit, &survey, &shard)? => Ok(fit),
+            _ => Err(ModelError::GapInSeries { column, location: table.locate(row) }.into()),
+        }
+    }
+
+    fn ignores_order(&self, fit: &Fit, survey: &Survey, shard: &Shard<'_>) -> Result<bool> {
+        let engine = &mut self.engine(&fit.record.optimum.layout, survey);
+        let sums = engine.sum(
+            shard,
+            &shard.units.shuffled(),
+            &fit.record.optimum.point,
+            Wanted::Derivatives(Order::Value),
+        )?;
+        Ok(sums.failed_row.is_none()
+            && (sums.value - fit.record.value).abs() <= 1e3 * f64::EPSILON * sums.magnitude)
+    }
+
+    pub(super) fn engine<'l>(&self, layout: &'l Layout, survey: &Survey) -> Engine<'l> {
+        Engine::new(self.function, layout, &survey.extents, survey.tally.used).with_loss(self.loss)
+    }
+
+    /// Fits a layout that has yet to be conditioned to rows that may be anywhere.
+    pub(super) fn fit_corpus(&self, mut layout: Layout, survey: &Survey, corpus: &dyn Corpus) -> Result<Fit> {
+        self.check_options(&layout)?;
+        for penalty in &self.penalties {
+            for place in penalty.places(&layout)? {
+                layout.predictors[place.predictor].penalised.push(place.column);
+            }
+        }
+        layout.absorptions = self.absorbable(&layout);
+        loop {
+            layout.condition(corpus)?;
+            if let Some(fit) = self.fit_layout(&mut layout, survey, corpus)? {
+                return Ok(fit);
+            }
+            layout.absorptions.clear();
+        }
+    }
+
+    /// `None` if the layout has absorptions that the likelihood does not bear out.
+    fn fit_layout(&self, layout: &mut Layout, survey: &Survey, corpus: &dyn Corpus) -> Result<Option<Fit>> {
+        if !layout.absorptions.is_empty() {
+            let problem = LikelihoodProblem {
+                engine: &mut self.engine(layout, survey),
+                corpus,
+                sample: None,
+                addends: Vec::new(),
+            };
+            let mut ascent = Ascent { model: self, survey, problem };
+            let (start, sample) =
+                (ascent.starts(true)?.points.swap_remove(0), corpus.at_hand().units.sample(ABSORPTION_ROWS));
+            let Some(found) = self.find_absorptions(&mut ascent.problem, survey, Some(&sample), &start)?
+            else {
+                return Ok(None);
+            };
+            layout.absorptions = found;
+        }
+        let (engine, penalties) =
+            (&mut self.engine(layout, survey), &mut Penalties::new(&self.penalties, layout)?);
+        let mut checkpoint = Checkpoint::new(self, layout, survey, corpus);
+        let resumed = checkpoint.as_ref().map(|checkpoint| checkpoint.resume(corpus)).transpose()?.flatten();
+        let mut problem = LikelihoodProblem { engine, corpus, sample: None, addends: vec![penalties] };
+        problem.addends.extend(checkpoint.as_mut().map(|checkpoint| checkpoint as &mut dyn Addend));
+        let mut ascent = Ascent { model: self, survey, problem };
+        let starts = resumed.map_or_else(|| ascent.starts(true), |point| Ok(Starts::at(point)))?;
+        let outcome = ascent.climb(&starts);
+        ascent.problem.engine.check_pure()?;
+        let solution = outcome?;
+        if self.find_absorptions(&mut ascent.problem, survey, None, &solution.point)?.as_ref()
+            != Some(&layout.absorptions)
+        {
+            return Ok(None);
+        }
+        ascent.conclude(solution).map(Some)
+    }
+
+    pub(super) fn covariance_kind(&self) -> Covariance {
+        let sampled = matches!(self.specification.weights, Some(Weights::Sampling(_)));
+        self.covariance.clone().unwrap_or(if sampled { Covariance::Sandwich } else { Covariance::Observed })
+    }
+
+    fn check_options(&self, layout: &Layout) -> Result<()> {
+        let (weights, kind) = (&self.specification.weights, self.covariance_kind());
+        let model_based = matches!(kind, Covariance::Observed | Covariance::OuterProduct);
+        let (what, remedy) = match self.loss {
+            _ if self.stray_loss => {
+                ("a loss for a likelihood", "write a `#[residual]`, or a likelihood with heavier tails")
+            }
+            _ if model_based && matches!(weights, Some(Weights::Sampling(_))) => (
+                "a model-based covariance with sampling weights",
+                "use the sandwich, or frequency weights if they are counts",
+            ),
+            Some(loss) if loss != Loss::Squared && weights.is_some() => {
+                ("weights with a robust loss", "weight the residual in its function")
+            }
+            Some(_) if kind == Covariance::OuterProduct => {
+                ("the outer product of scores for residuals", "use the sandwich")
+            }
+            Some(_)
+                if !self.penalties.is_empty()
+                    || layout.resolved.random.is_some()
+                    || self.function.signature.takes_rows() =>
+            {
+                ("a penalty, a random intercept or `Rows` for residuals", "write a normal `#[likelihood]`")
+            }
+            _ => return Ok(()),
+        };
+        Err(ModelError::Unsupported { what, remedy }.into())
+    }
+}

@@ -62,6 +62,7 @@ fn unusual_tables_are_read_as_written() {
         ("x\n1,5\n2,25\n", "x=1.5,2.25"),
         ("x\n1,5\n2\n3\n", "x=1.5,2,3"),
         ("Returns\n\nx\n1\n2\n", "x=1,2"),
+        ("g,x\ncafe\u{301},1\ncaf\u{e9},2\n", "g='caf\u{e9}','caf\u{e9}' x=1,2"),
         ("x,y\n", "x= y="),
         (",x\n0,5\n1,6\n", "x=5,6"),
         ("0,1\n5,6\n7,8\n", "0=5,7 1=6,8"),

@@ -127,6 +127,20 @@ pub enum ObjectiveError {
         /// Another at the same point.
         then: f64,
     },
+    /// Paths were to be plotted in other than two variables.
+    #[error("paths need a history of points with 2 variables, not {variables}; use `plot_convergence`")]
+    NotPlanar {
+        /// The number of variables, or 0 if the histories are empty.
+        variables: usize,
+    },
+    /// A plot could not be written.
+    #[error("cannot write the plot to {}: {source}", path.display())]
+    PlotNotSaved {
+        /// The file.
+        path: std::path::PathBuf,
+        /// What the system said.
+        source: std::io::Error,
+    },
     /// A number was used outside the call, or the thread, that made it.
     #[error(
         "the function used one of its numbers on another thread, or kept one from an earlier call, so its \
@@ -143,4 +157,11 @@ pub enum ObjectiveError {
         /// The most operations in one recording.
         limit: usize,
     },
+}
+
+impl ObjectiveError {
+    /// Fails unless `what` has one number for each variable.
+    pub(crate) fn check_length(what: &'static str, given: usize, expected: usize) -> super::Result<()> {
+        if given == expected { Ok(()) } else { Err(Self::WrongLength { what, given, expected }.into()) }
+    }
 }

@@ -95,12 +95,9 @@ impl Setup<'_> {
     }
 
     fn hessian_vector(&self, cache: &Cache, vector: &[f64]) -> Result<DVector<f64>> {
-        let (given, expected) = (vector.len(), self.point.len());
-        if given != expected {
-            return Err(ObjectiveError::WrongLength { what: "vector", given, expected }.into());
-        }
+        ObjectiveError::check_length("vector", vector.len(), self.point.len())?;
         self.evaluate(cache, Order::Value)?;
-        let mut product = vec![0.0; expected];
+        let mut product = vec![0.0; vector.len()];
         self.with_scalar(|function| {
             cache.scalar.lend(self, function, &mut |evaluator| {
                 evaluator.hessian_product(function, self.point, vector, &mut product)
@@ -156,7 +153,7 @@ fn defined(numbers: &[f64], quantity: impl FnOnce(usize) -> String) -> Result<()
     }
 }
 
-fn check_size(rows: usize, columns: usize) -> Result<()> {
+pub(super) fn check_size(rows: usize, columns: usize) -> Result<()> {
     if rows.saturating_mul(columns) > DENSE_LIMIT {
         return Err(ObjectiveError::TooLarge { rows, columns, limit: DENSE_LIMIT }.into());
     }

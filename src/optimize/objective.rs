@@ -107,11 +107,20 @@ impl<'a, F: Function> Objective<'a, F> {
         if point.len() < F::LEAST_LEN {
             return Err(ObjectiveError::TooShort { given: point.len(), needed: F::LEAST_LEN }.into());
         }
-        let function = &Bound::<F> { arguments: &self.arguments, shape: &shape };
-        let (is_scalar, settings) = (F::Output::IS_SCALAR, &self.settings);
-        let setup = Setup { function, is_scalar, settings, layout: &layout, point: &point };
+        self.with_setup(&shape, &layout, &point, |setup| task(setup, &shape))
+    }
+
+    pub(super) fn with_setup<T>(
+        &self,
+        shape: &F::Point,
+        layout: &Layout,
+        point: &[f64],
+        task: impl FnOnce(&Setup<'_>) -> Result<T>,
+    ) -> Result<T> {
+        let function = &Bound::<F> { arguments: &self.arguments, shape };
+        let setup = Setup { function, is_scalar: F::Output::IS_SCALAR, settings: &self.settings, layout, point };
         // Nothing that the task has changed is used after a panic.
-        catch_unwind(AssertUnwindSafe(|| task(&setup, &shape)))
+        catch_unwind(AssertUnwindSafe(|| task(&setup)))
             .unwrap_or_else(|panic| Err(index_past_the_point(panic, point.len()).into()))
     }
 }

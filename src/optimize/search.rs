@@ -1,12 +1,12 @@
 //! From a start on the natural scale, through a solver on free variables, and back.
 
-use std::borrow::Cow;
+use std::borrow::{Borrow, Cow};
 
 use nalgebra::DMatrix;
 
 use super::objective::Setup;
 use super::{Objective, Optimum};
-use crate::objective::{Automatic, Callable, Function, Linked, Scalar, summary};
+use crate::objective::{Automatic, Callable, Function, Linked, Residuals, Scalar, summary};
 use crate::parameters::{Constraint, Links, Point};
 use crate::solve::{self, Cause, Solution, Solver};
 use crate::{Error, Result};
@@ -22,7 +22,7 @@ impl<F: Function> Objective<'_, F> {
     pub fn minimize_with(
         &self,
         start: &(impl Point<F::Point> + ?Sized),
-        solver: impl std::borrow::Borrow<Solver>,
+        solver: impl Borrow<Solver>,
     ) -> Result<Optimum<F::Point>> {
         self.at(start, |setup, shape| Ok(setup.optimize(Goal::Minimum, solver.borrow())?.shaped(shape)))
     }
@@ -38,9 +38,25 @@ impl<F: Function<Output = Scalar>> Objective<'_, F> {
     pub fn maximize_with(
         &self,
         start: &(impl Point<F::Point> + ?Sized),
-        solver: impl std::borrow::Borrow<Solver>,
+        solver: impl Borrow<Solver>,
     ) -> Result<Optimum<F::Point>> {
         self.at(start, |setup, shape| Ok(setup.optimize(Goal::Maximum, solver.borrow())?.shaped(shape)))
+    }
+}
+
+impl<F: Function<Output = Residuals>> Objective<'_, F> {
+    /// A point at which every residual is 0, by a safeguarded Newton method.
+    pub fn find_root(&self, start: &(impl Point<F::Point> + ?Sized)) -> Result<Optimum<F::Point>> {
+        self.find_root_with(start, Solver::default())
+    }
+
+    /// A point at which every residual is 0, by the given solver, such as [`Solver::newton_raphson`].
+    pub fn find_root_with(
+        &self,
+        start: &(impl Point<F::Point> + ?Sized),
+        solver: impl Borrow<Solver>,
+    ) -> Result<Optimum<F::Point>> {
+        self.at(start, |setup, shape| Ok(setup.find_root(solver.borrow())?.shaped(shape)))
     }
 }
 
@@ -55,7 +71,7 @@ pub(super) struct Search<'a> {
     pub problem: Automatic<'a>,
     pub start: Vec<f64>,
     setup: &'a Setup<'a>,
-    links: &'a Links,
+    pub links: &'a Links,
     goal: Goal,
     /// The size of the value at the start.
     scale: f64,
@@ -65,6 +81,13 @@ impl Setup<'_> {
     pub fn optimize(&self, goal: Goal, solver: &Solver) -> Result<Optimum<Vec<f64>>> {
         self.search(goal, |search| {
             let outcome = solve::run(&mut search.problem, &search.start, &self.with_loss(solver));
+            search.conclude(outcome)
+        })
+    }
+
+    fn find_root(&self, solver: &Solver) -> Result<Optimum<Vec<f64>>> {
+        self.search(Goal::Minimum, |search| {
+            let outcome = solve::root(&mut search.problem, &search.start, solver);
             search.conclude(outcome)
         })
     }
@@ -85,22 +108,19 @@ impl Setup<'_> {
 }
 
 impl Search<'_> {
-    /// The outcome in the user's terms. An impure function is the cause of whatever else happened.
+    /// The outcome in the user's terms.
     pub fn conclude(&mut self, outcome: Result<Solution>) -> Result<Optimum<Vec<f64>>> {
-        match outcome {
-            Ok(solution) => {
-                self.problem.check_purity(&solution.point, self.scale)?;
-                Ok(self.optimum(solution))
-            }
-            Err(Error::Solve(mut failure)) => {
-                if let Some(best) = &failure.best {
-                    self.problem.check_purity(&best.point, self.scale)?;
-                }
-                self.name_links(&mut failure.cause);
-                Err(Error::Solve(failure))
-            }
-            Err(error) => Err(error),
-        }
+        let solution = outcome.map_err(|error| self.explain(error))?;
+        self.problem.check_purity(&solution.point, self.scale)?;
+        Ok(self.optimum(solution))
+    }
+
+    /// An impure function is the cause of whatever else went wrong.
+    pub fn explain(&mut self, error: Error) -> Error {
+        let Error::Solve(mut failure) = error else { return error };
+        self.name_links(&mut failure.cause);
+        let purity = failure.best.as_ref().map(|best| self.problem.check_purity(&best.point, self.scale));
+        purity.and_then(Result::err).unwrap_or(Error::Solve(failure))
     }
 
     fn optimum(&self, solution: Solution) -> Optimum<Vec<f64>> {

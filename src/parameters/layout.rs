@@ -100,10 +100,7 @@ impl Layout {
                 return Err(ObjectiveError::NotSquare { name: name.clone() }.into());
             }
         }
-        match self.len() {
-            expected if expected == given => Ok(()),
-            expected => Err(ObjectiveError::WrongLength { what: "point", given, expected }.into()),
-        }
+        ObjectiveError::check_length("point", given, self.len())
     }
 
     pub(crate) fn field_at(&self, place: usize) -> &Field {

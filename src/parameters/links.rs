@@ -71,13 +71,10 @@ impl Links {
                         .try_for_each(|place| self.narrow(layout, place, *lower, *upper))?;
                 }
                 Restriction::Box(lower, upper) => {
-                    let expected = layout.len();
-                    if let Some(given) = [lower.len(), upper.len()].into_iter().find(|&len| len != expected) {
-                        return Err(
-                            ObjectiveError::WrongLength { what: "list of bounds", given, expected }.into()
-                        );
+                    for limits in [lower, upper] {
+                        ObjectiveError::check_length("list of bounds", limits.len(), layout.len())?;
                     }
-                    (0..expected)
+                    (0..layout.len())
                         .try_for_each(|place| self.narrow(layout, place, lower[place], upper[place]))?;
                 }
             }
@@ -217,6 +214,18 @@ impl Links {
 
     fn limited(&self) -> impl Iterator<Item = (Constraint, usize, usize)> {
         self.elementwise().take(self.limits.len()).filter(|&(_, place, _)| self.limits[place] != UNLIMITED)
+    }
+
+    /// The intervals of the free variables that match a box on the natural scale. Where the box says nothing, an
+    /// interval reaches 2 from `start`, or from its other end.
+    pub fn region(&self, start: &[f64], lower: &[f64], upper: &[f64]) -> Vec<(f64, f64)> {
+        let mut region: Vec<_> = start.iter().map(|x| (x - 2.0, x + 2.0)).collect();
+        for (constraint, place, variable) in self.elementwise() {
+            let (low, high) = (free_limit(constraint, lower[place]), free_limit(constraint, upper[place]));
+            let around = [low, high].into_iter().flatten().fold((start[variable], start[variable]), |(a, b), x| (a.min(x), b.max(x)));
+            region[variable] = (low.unwrap_or(around.0 - 2.0), high.unwrap_or(around.1 + 2.0));
+        }
+        region
     }
 
     /// The lower and upper limits of the free variables, if any has one.

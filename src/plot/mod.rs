@@ -1,1 +1,44 @@
-//! The plot module.
+//! Plots as SVG.
+
+mod axis;
+mod chart;
+mod contour;
+mod draw;
+
+use std::fmt;
+use std::path::Path;
+
+#[doc(hidden)]
+pub use axis::Axis;
+#[doc(hidden)]
+pub use chart::{Chart, Mark};
+#[doc(hidden)]
+pub use contour::Grid;
+
+use crate::Result;
+use crate::error::ObjectiveError;
+
+/// A finished picture. `Display` gives its SVG text.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[must_use]
+pub struct Plot(String);
+
+impl Plot {
+    /// The SVG document.
+    pub fn svg(&self) -> &str {
+        &self.0
+    }
+
+    /// Writes the SVG document to `path`, replacing any file there.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        let path = path.as_ref();
+        std::fs::write(path, &self.0)
+            .map_err(|source| ObjectiveError::PlotNotSaved { path: path.to_owned(), source }.into())
+    }
+}
+
+impl fmt::Display for Plot {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.0)
+    }
+}

@@ -47,6 +47,7 @@ pub enum Scalar {}
 pub enum Residuals {}
 
 /// What a [`Function`] returns.
+#[doc(hidden)]
 pub trait Output {
     type Of<D>;
     const IS_SCALAR: bool;

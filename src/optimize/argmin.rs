@@ -61,7 +61,8 @@ impl<'a, F: Function> Objective<'a, F> {
         self.at(start, |setup, shape| {
             let (links, start) = Links::new(setup.layout, setup.point, &setup.settings.restrictions)?;
             if links.bounds().is_some() {
-                let reason = "argmin does not keep to closed bounds; use a link such as `#[positive]`".to_owned();
+                let reason =
+                    "argmin does not keep to closed bounds; use a link such as `#[positive]`".to_owned();
                 return Err(SolveError::from(Cause::InvalidSetting { reason }).into());
             }
             let (shape, layout) = (shape.rebuild(&mut { setup.point }), setup.layout.clone());
@@ -90,11 +91,21 @@ impl<F: Function> ArgminProblem<'_, '_, F> {
         self.check(free)?;
         let mut evaluation = Evaluation::new(free.len(), order);
         let mut evaluator = self.evaluator.lock().unwrap_or_else(PoisonError::into_inner);
-        self.objective.with_setup(&self.shape, &self.layout, &self.links.natural(free.as_slice()), |setup| {
-            setup.with_scalar(|function| {
-                evaluator.evaluate(&Linked { function, links: &self.links }, free.as_slice(), order, &mut evaluation)
-            })
-        })?;
+        self.objective.with_setup(
+            &self.shape,
+            &self.layout,
+            &self.links.natural(free.as_slice()),
+            |setup| {
+                setup.with_scalar(|function| {
+                    evaluator.evaluate(
+                        &Linked { function, links: &self.links },
+                        free.as_slice(),
+                        order,
+                        &mut evaluation,
+                    )
+                })
+            },
+        )?;
         Ok(evaluation)
     }
 }

@@ -21,7 +21,6 @@ use crate::{Error, Result};
 /// ```
 /// use hessia::optimize::{Comparison, Cost};
 /// use hessia::prelude::*;
-/// use hessia::solve::Solver;
 ///
 /// #[objective]
 /// fn valley<D: Real>(x: &[D], steepness: f64) -> D {
@@ -79,7 +78,10 @@ type Finished = (StopReason, f64, Counts);
 impl Comparison {
     /// A comparison of these solvers, on no problem yet.
     pub fn new(solvers: impl IntoIterator<Item = (impl Into<String>, Solver)>) -> Self {
-        Self { solvers: solvers.into_iter().map(|(name, solver)| (name.into(), solver)).collect(), trials: Vec::new() }
+        Self {
+            solvers: solvers.into_iter().map(|(name, solver)| (name.into(), solver)).collect(),
+            trials: Vec::new(),
+        }
     }
 
     /// Has every solver minimise `objective`.
@@ -124,7 +126,12 @@ impl Comparison {
         })
     }
 
-    fn run(&mut self, name: &str, goal: Goal, run: &mut dyn FnMut(&Solver) -> Result<Finished>) -> Result<&mut Self> {
+    fn run(
+        &mut self,
+        name: &str,
+        goal: Goal,
+        run: &mut dyn FnMut(&Solver) -> Result<Finished>,
+    ) -> Result<&mut Self> {
         let mut trials = Vec::new();
         for (solver_name, solver) in &self.solvers {
             let began = Instant::now();
@@ -141,7 +148,8 @@ impl Comparison {
         }
         let better = if goal == Goal::Maximum { f64::max } else { f64::min };
         let best = trials.iter().map(|trial| trial.value).fold(f64::NAN, better);
-        self.trials.extend(trials.into_iter().map(|trial| Trial { shortfall: (trial.value - best).abs(), ..trial }));
+        self.trials
+            .extend(trials.into_iter().map(|trial| Trial { shortfall: (trial.value - best).abs(), ..trial }));
         Ok(self)
     }
 
@@ -169,7 +177,11 @@ impl Comparison {
         let widest = 1.2 * ratios.concat().into_iter().fold(1.5, f64::max);
 
         let x = Axis::logarithmic(format!("{noun}, as a multiple of the least")).limits(1.0, widest);
-        let mut chart = Chart::new("Performance profile", x, Axis::linear("share of problems solved").limits(-0.02, 1.02));
+        let mut chart = Chart::new(
+            "Performance profile",
+            x,
+            Axis::linear("share of problems solved").limits(-0.02, 1.02),
+        );
         for ((name, _), mut ratios) in self.solvers.iter().zip(ratios) {
             ratios.sort_by(f64::total_cmp);
             let mut stairs = vec![(1.0, 0.0)];
@@ -186,7 +198,8 @@ impl Comparison {
 impl fmt::Display for Comparison {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut table = Table::new();
-        let heading = ["problem", "solver", "iterations", "evaluations", "time", "value", "shortfall", "stop"];
+        let heading =
+            ["problem", "solver", "iterations", "evaluations", "time", "value", "shortfall", "stop"];
         table.load_style(presets::NOTHING).set_header(heading);
         for trial in &self.trials {
             let stop = match &trial.outcome {
@@ -205,7 +218,11 @@ impl fmt::Display for Comparison {
                 stop,
             ]);
         }
-        table.column_iter_mut().skip(2).take(5).for_each(|column| column.set_cell_alignment(CellAlignment::Right));
+        table
+            .column_iter_mut()
+            .skip(2)
+            .take(5)
+            .for_each(|column| column.set_cell_alignment(CellAlignment::Right));
         formatter.write_str(&table.trim_fmt())
     }
 }

@@ -118,7 +118,8 @@ impl<'a, F: Function> Objective<'a, F> {
         task: impl FnOnce(&Setup<'_>) -> Result<T>,
     ) -> Result<T> {
         let function = &Bound::<F> { arguments: &self.arguments, shape };
-        let setup = Setup { function, is_scalar: F::Output::IS_SCALAR, settings: &self.settings, layout, point };
+        let setup =
+            Setup { function, is_scalar: F::Output::IS_SCALAR, settings: &self.settings, layout, point };
         // Nothing that the task has changed is used after a panic.
         catch_unwind(AssertUnwindSafe(|| task(&setup)))
             .unwrap_or_else(|panic| Err(index_past_the_point(panic, point.len()).into()))

@@ -18,13 +18,17 @@ pub fn plot_convergence<'r>(runs: impl IntoIterator<Item = (&'r str, &'r History
 
     let norms = || runs.iter().flat_map(|(_, steps)| steps).map(|step| step.gradient_norm);
     let floor = norms().filter(|&norm| norm > 0.0).fold(f64::INFINITY, f64::min);
-    let highest_start = runs.iter().filter_map(|(_, steps)| steps.first()).fold(0.0, |most, step| step.gradient_norm.max(most));
+    let highest_start = runs
+        .iter()
+        .filter_map(|(_, steps)| steps.first())
+        .fold(0.0, |most, step| step.gradient_norm.max(most));
     let ceiling = norms().fold(0.0, f64::max).min(1e4 * highest_start);
     let y = Axis::logarithmic("gradient norm").limits(floor / 4.0, ceiling * 4.0);
 
     let mut chart = Chart::new("Convergence", x, y);
     for (name, steps) in &runs {
-        let point = |step: &Iteration| (evaluations(step), step.gradient_norm.clamp(floor / 3.0, f64::INFINITY));
+        let point =
+            |step: &Iteration| (evaluations(step), step.gradient_norm.clamp(floor / 3.0, f64::INFINITY));
         chart.add(name, Mark::Line(steps.iter().map(point).collect()));
     }
     chart.plot()
@@ -60,7 +64,8 @@ fn paths(runs: &[Run<'_>], [x_name, y_name]: [String; 2], function: &dyn Fn(f64,
     });
     let [x, y] = [0, 1].map(|place| {
         let finite = framed.clone().map(|step| step.point[place]).filter(|value| value.is_finite());
-        let (low, high) = finite.fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), x| (low.min(x), high.max(x)));
+        let (low, high) =
+            finite.fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), x| (low.min(x), high.max(x)));
         let margin = if high > low { 0.2 * (high - low) } else { low.abs().max(1.0) };
         (low - margin, high + margin)
     });
@@ -68,7 +73,8 @@ fn paths(runs: &[Run<'_>], [x_name, y_name]: [String; 2], function: &dyn Fn(f64,
     let grid = Grid::new(x, y, function);
     let levels = grid.levels(flattest.map_or(f64::NAN, |step| step.value), 14);
 
-    let mut chart = Chart::new("Paths", Axis::linear(x_name).limits(x.0, x.1), Axis::linear(y_name).limits(y.0, y.1));
+    let mut chart =
+        Chart::new("Paths", Axis::linear(x_name).limits(x.0, x.1), Axis::linear(y_name).limits(y.0, y.1));
     chart.add("", Mark::Contours(grid.contours(&levels)));
     for (name, steps) in runs {
         chart.add(name, Mark::Path(steps.iter().map(|step| (step.point[0], step.point[1])).collect()));

@@ -42,7 +42,10 @@ impl<P> Optima<P> {
 impl<'a, F: Function> Objective<'a, F> {
     /// Prepares a search from `count` starts, for a function with several local optima.
     pub fn multi_start(&self, count: usize) -> Starts<'_, 'a, F> {
-        Starts { objective: self, plan: Plan { starts: MultiStart::new(count), region: None, solver: Solver::default() } }
+        Starts {
+            objective: self,
+            plan: Plan { starts: MultiStart::new(count), region: None, solver: Solver::default() },
+        }
     }
 }
 
@@ -56,7 +59,11 @@ impl<F: Function> Starts<'_, '_, F> {
     /// Draws the starts between `lower` and `upper`, on the natural scale; a run may leave that box. By default they
     /// come from a variable's bounds, or from around the given start. Those of an ordered vector, a simplex or a
     /// matrix always come from around the start.
-    pub fn region(mut self, lower: &(impl Coordinates + ?Sized), upper: &(impl Coordinates + ?Sized)) -> Self {
+    pub fn region(
+        mut self,
+        lower: &(impl Coordinates + ?Sized),
+        upper: &(impl Coordinates + ?Sized),
+    ) -> Self {
         self.plan.region = Some((lower.coordinates().into(), upper.coordinates().into()));
         self
     }
@@ -75,7 +82,8 @@ impl<F: Function> Starts<'_, '_, F> {
     fn optimize(&self, start: &(impl Point<F::Point> + ?Sized), goal: Goal) -> Result<Optima<F::Point>> {
         self.objective.at(start, |setup, shape| {
             let Optima { distinct, failures } = self.plan.run(setup, goal)?;
-            let distinct = distinct.into_iter().map(|(optimum, starts)| (optimum.shaped(shape), starts)).collect();
+            let distinct =
+                distinct.into_iter().map(|(optimum, starts)| (optimum.shaped(shape), starts)).collect();
             Ok(Optima { distinct, failures })
         })
     }
@@ -100,8 +108,12 @@ impl Plan {
             }
             let found = starts.run(&mut search.problem, &search.start, &setup.with_loss(&self.solver));
             let found = found.map_err(|error| search.explain(error))?;
-            let conclude = |local: crate::solve::LocalOptimum| Ok((search.conclude(Ok(local.solution))?, local.starts));
-            Ok(Optima { distinct: found.distinct.into_iter().map(conclude).collect::<Result<_>>()?, failures: found.failures })
+            let conclude =
+                |local: crate::solve::LocalOptimum| Ok((search.conclude(Ok(local.solution))?, local.starts));
+            Ok(Optima {
+                distinct: found.distinct.into_iter().map(conclude).collect::<Result<_>>()?,
+                failures: found.failures,
+            })
         })
     }
 }

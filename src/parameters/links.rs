@@ -222,7 +222,10 @@ impl Links {
         let mut region: Vec<_> = start.iter().map(|x| (x - 2.0, x + 2.0)).collect();
         for (constraint, place, variable) in self.elementwise() {
             let (low, high) = (free_limit(constraint, lower[place]), free_limit(constraint, upper[place]));
-            let around = [low, high].into_iter().flatten().fold((start[variable], start[variable]), |(a, b), x| (a.min(x), b.max(x)));
+            let around = [low, high]
+                .into_iter()
+                .flatten()
+                .fold((start[variable], start[variable]), |(a, b), x| (a.min(x), b.max(x)));
             region[variable] = (low.unwrap_or(around.0 - 2.0), high.unwrap_or(around.1 + 2.0));
         }
         region

@@ -95,7 +95,9 @@ impl Scale<'_> {
                     let value = multiple * 10f64.powi(decade);
                     (value, tick_text(value, decade, decade))
                 };
-                decades.flat_map(|decade| multiples.iter().map(move |&multiple| tick(decade, multiple))).collect()
+                decades
+                    .flat_map(|decade| multiples.iter().map(move |&multiple| tick(decade, multiple)))
+                    .collect()
             }
         };
         let placed = ticks.into_iter().map(|(value, text)| (self.share(value), text));
@@ -106,7 +108,11 @@ impl Scale<'_> {
 /// 1, 2 or 5 times a power of ten, which divides `width` into at most 8 steps.
 fn round_step(width: f64) -> f64 {
     let unit = 10f64.powf((width / 8.0).log10().floor());
-    [1.0, 2.0, 5.0].into_iter().map(|multiple| multiple * unit).find(|step| width / step <= 8.0).unwrap_or(10.0 * unit)
+    [1.0, 2.0, 5.0]
+        .into_iter()
+        .map(|multiple| multiple * unit)
+        .find(|step| width / step <= 8.0)
+        .unwrap_or(10.0 * unit)
 }
 
 fn round_numbers(start: f64, end: f64) -> Vec<(f64, String)> {

@@ -26,7 +26,8 @@ impl Grid {
     }
 
     fn place(&self, point: usize) -> (f64, f64) {
-        let along = |(low, high): (f64, f64), step: usize| low + (high - low) * step as f64 / (SIDE - 1) as f64;
+        let along =
+            |(low, high): (f64, f64), step: usize| low + (high - low) * step as f64 / (SIDE - 1) as f64;
         (along(self.x, point % SIDE), along(self.y, point / SIDE))
     }
 
@@ -59,7 +60,8 @@ impl Grid {
         let ends: std::collections::BTreeSet<Crossing> = next.values().copied().collect();
         let mut starts: Vec<Crossing> = next.keys().copied().collect();
         starts.sort_by_key(|start| ends.contains(start));
-        let follow = |start| std::iter::successors(Some(start), |at| next.remove(at)).map(place).collect::<Vec<_>>();
+        let follow =
+            |start| std::iter::successors(Some(start), |at| next.remove(at)).map(place).collect::<Vec<_>>();
         starts.into_iter().map(follow).filter(|line| line.len() > 1).collect()
     }
 

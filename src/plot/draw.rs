@@ -35,9 +35,12 @@ pub(super) fn svg(chart: &Chart) -> String {
     let extent: Vec<(f64, f64)> = chart.marks.iter().flat_map(|(_, mark)| mark.extent()).collect();
     let x = chart.x.fit(extent.iter().map(|place| place.0));
     let y = chart.y.fit(extent.iter().map(|place| place.1));
-    let legend: Vec<_> = chart.labels.iter().zip(PALETTE.iter().cycle()).filter(|(label, _)| !label.is_empty()).collect();
+    let legend: Vec<_> =
+        chart.labels.iter().zip(PALETTE.iter().cycle()).filter(|(label, _)| !label.is_empty()).collect();
 
-    let left = 20.0 + widest(y.ticks().iter().map(|(_, text)| text)) + if chart.y.label.is_empty() { 0.0 } else { 26.0 };
+    let left = 20.0
+        + widest(y.ticks().iter().map(|(_, text)| text))
+        + if chart.y.label.is_empty() { 0.0 } else { 26.0 };
     let tall = chart.y.category_count().map_or(380.0, |count| 26.0 * count.max(2) as f64);
     let frame = Frame { x, y, left, top: 44.0, wide: 560.0, tall };
     let right = if legend.is_empty() { 28.0 } else { 56.0 + widest(legend.iter().map(|&(label, _)| label)) };
@@ -107,7 +110,8 @@ impl Frame<'_> {
     }
 
     fn draw_mark(&self, canvas: &mut Canvas<'_>, mark: &Mark, colour: RGBColor) {
-        let shares = |points: &[(f64, f64)]| points.iter().map(|&point| self.shares(point)).collect::<Vec<_>>();
+        let shares =
+            |points: &[(f64, f64)]| points.iter().map(|&point| self.shares(point)).collect::<Vec<_>>();
         match mark {
             Mark::Line(points) => self.draw_line(canvas, &shares(points), colour, 1.8),
             Mark::Path(points) => {
@@ -131,9 +135,15 @@ impl Frame<'_> {
                     self.draw_area(canvas, &shares(&[a, (a.0, b.1), b, (b.0, a.1)]), colour, 0.85);
                 }
             }
-            Mark::Contours(lines) => lines.iter().for_each(|line| self.draw_line(canvas, &shares(line), GREY, 0.8)),
-            Mark::Horizontal(y) => self.draw_line(canvas, &[0.0, 1.0].map(|x| (x, self.y.share(*y))), GREY, 1.3),
-            Mark::Vertical(x) => self.draw_line(canvas, &[0.0, 1.0].map(|y| (self.x.share(*x), y)), GREY, 1.3),
+            Mark::Contours(lines) => {
+                lines.iter().for_each(|line| self.draw_line(canvas, &shares(line), GREY, 0.8))
+            }
+            Mark::Horizontal(y) => {
+                self.draw_line(canvas, &[0.0, 1.0].map(|x| (x, self.y.share(*y))), GREY, 1.3)
+            }
+            Mark::Vertical(x) => {
+                self.draw_line(canvas, &[0.0, 1.0].map(|y| (self.x.share(*x), y)), GREY, 1.3)
+            }
         }
     }
 
@@ -214,7 +224,9 @@ impl Canvas<'_> {
     }
 
     fn dot(&mut self, centre: Pixel, colour: RGBColor, radius: f64) {
-        self.0.draw_circle(units(centre), (radius * UNITS_PER_PIXEL) as u32, &colour, true).expect(INFALLIBLE);
+        self.0
+            .draw_circle(units(centre), (radius * UNITS_PER_PIXEL) as u32, &colour, true)
+            .expect(INFALLIBLE);
     }
 
     /// The back end escapes markup, but passes on characters that XML does not allow.

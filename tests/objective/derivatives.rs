@@ -2,7 +2,6 @@
 
 use hessia::nalgebra::{DMatrix, DVector};
 use hessia::prelude::*;
-use hessia::real::prelude::*;
 
 use crate::{assert_all_close, assert_close, assert_fails};
 

@@ -1,7 +1,26 @@
 //! Objectives as users write them: the macros, derivatives in every mode, optima, and errors.
 
+#[cfg(feature = "argmin")]
+mod argmin;
 mod derivatives;
+mod hard_cases;
 mod listings;
+mod misuse;
+mod parameters;
+mod plots;
+mod purity;
+mod random_programs;
+mod searches;
+
+#[path = "../../examples/least_squares.rs"]
+#[expect(dead_code, reason = "its `main`")]
+mod example_least_squares;
+#[path = "../../examples/line.rs"]
+#[expect(dead_code, reason = "its `main`")]
+mod example_line;
+#[path = "../../examples/logistic.rs"]
+#[expect(dead_code, reason = "its `main`")]
+mod example_logistic;
 
 /// Asserts that `actual` is within `tolerance` of `expected`, relative to it or, if that is 0, absolutely.
 #[track_caller]

@@ -27,7 +27,7 @@ mod text;
 
 pub use data::Table;
 pub use error::{Error, Result};
-pub use fit::{Comparison, Contributions, Fit, Model, Sample, Start};
+pub use fit::{Comparison, Contributions, Fit, GroupEffect, Model, Sample, Start};
 pub use inference::{Bootstrap, Covariance, Estimate, Hypothesis, Interval, LikelihoodProfile, Limit, Quantity, Setting, Status, Test, TestKind};
 pub use likelihood::{Level, Rows};
 pub use hessia_macros::{Parameters, Row, derived, likelihood, objective, residual};

@@ -238,7 +238,7 @@ fn is_bad_start(error: &Error) -> bool {
 }
 
 /// Whether another start could not change the outcome, or the user asked for no more.
-fn is_final(cause: &Cause) -> bool {
+pub(super) fn is_final(cause: &Cause) -> bool {
     matches!(
         cause,
         Cause::Interrupted
@@ -253,7 +253,7 @@ fn margin(solution: &Solution) -> f64 {
     1e-7 + 100.0 * solution.evaluation.noise
 }
 
-fn improves(solution: &Solution, other: &Solution) -> bool {
+pub(super) fn improves(solution: &Solution, other: &Solution) -> bool {
     solution.evaluation.value < other.evaluation.value - margin(solution)
 }
 

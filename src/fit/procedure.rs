@@ -7,12 +7,12 @@ use super::result::Fit;
 use crate::Result;
 use crate::data::Table;
 use crate::error::ModelError;
-use crate::inference::{Covariance, Penalties};
+use crate::inference::{Covariance, Penalties, Penalty};
 use crate::likelihood::{
     Addend, Corpus, Engine, Layout, LikelihoodProblem, Resolved, Selection, Shard, Survey, Wanted, Weights,
 };
 use crate::objective::Order;
-use crate::solve::Loss;
+use crate::solve::{Loss, Solution};
 
 /// The rows on which a predictor is first tested for blindness to a shift.
 const ABSORPTION_ROWS: usize = 1024;
@@ -69,51 +69,60 @@ impl Model {
                 layout.predictors[place.predictor].penalised.push(place.column);
             }
         }
+        // A random intercept starts from the fit without it, which may prove to be the optimum.
+        let sd_is_free = !layout.has_fixed(layout.predictors.len() - 1);
+        let has_prior = self.penalties.iter().any(|penalty| matches!(penalty, Penalty::Smooth { .. }));
+        layout.random.iter_mut().for_each(|random| random.vanished = sd_is_free && !has_prior);
         layout.absorptions = self.absorbable(&layout);
-        loop {
+        let mut solution = loop {
             layout.condition(corpus)?;
-            if let Some(fit) = self.fit_layout(&mut layout, survey, corpus)? {
-                return Ok(fit);
+            if let Some(solution) = self.climb_layout(&mut layout, survey, corpus)? {
+                break solution;
             }
             layout.absorptions.clear();
+        };
+        if layout.random.as_ref().is_some_and(|random| random.vanished)
+            && let Some(freed) = self.free_intercepts((&layout, &solution), survey, corpus)?
+        {
+            (layout, solution) = freed;
         }
+        self.with_ascent(&layout, survey, corpus, |ascent, _| ascent.conclude(solution))
     }
 
-    /// `None` if the layout has absorptions that the likelihood does not bear out.
-    fn fit_layout(&self, layout: &mut Layout, survey: &Survey, corpus: &dyn Corpus) -> Result<Option<Fit>> {
-        if !layout.absorptions.is_empty() {
-            let problem = LikelihoodProblem {
-                engine: &mut self.engine(layout, survey),
-                corpus,
-                sample: None,
-                addends: Vec::new(),
-            };
-            let mut ascent = Ascent { model: self, survey, problem };
-            let (start, sample) =
-                (ascent.starts(true)?.points.swap_remove(0), corpus.at_hand().units.sample(ABSORPTION_ROWS));
-            let Some(found) = self.find_absorptions(&mut ascent.problem, survey, Some(&sample), &start)?
-            else {
-                return Ok(None);
-            };
-            layout.absorptions = found;
-        }
-        let (engine, penalties) =
-            (&mut self.engine(layout, survey), &mut Penalties::new(&self.penalties, layout)?);
+    /// Runs `body` on the likelihood with its penalties and its checkpoint, whose point it is given.
+    pub(super) fn with_ascent<T>(
+        &self,
+        layout: &Layout,
+        survey: &Survey,
+        corpus: &dyn Corpus,
+        body: impl FnOnce(&mut Ascent<'_, '_, '_>, Option<Vec<f64>>) -> Result<T>,
+    ) -> Result<T> {
+        let (engine, penalties) = (&mut self.engine(layout, survey), &mut Penalties::new(&self.penalties, layout)?);
         let mut checkpoint = Checkpoint::new(self, layout, survey, corpus);
         let resumed = checkpoint.as_ref().map(|checkpoint| checkpoint.resume(corpus)).transpose()?.flatten();
         let mut problem = LikelihoodProblem { engine, corpus, sample: None, addends: vec![penalties] };
         problem.addends.extend(checkpoint.as_mut().map(|checkpoint| checkpoint as &mut dyn Addend));
         let mut ascent = Ascent { model: self, survey, problem };
-        let starts = resumed.map_or_else(|| ascent.starts(true), |point| Ok(Starts::at(point)))?;
-        let outcome = ascent.climb(&starts);
-        ascent.problem.engine.check_pure()?;
-        let solution = outcome?;
-        if self.find_absorptions(&mut ascent.problem, survey, None, &solution.point)?.as_ref()
-            != Some(&layout.absorptions)
-        {
-            return Ok(None);
+        let outcome = body(&mut ascent, resumed);
+        ascent.problem.engine.check_pure().and(outcome)
+    }
+
+    /// `None` if the layout has absorptions that the likelihood does not bear out.
+    fn climb_layout(&self, layout: &mut Layout, survey: &Survey, corpus: &dyn Corpus) -> Result<Option<Solution>> {
+        if !layout.absorptions.is_empty() {
+            let found = self.with_ascent(layout, survey, corpus, |ascent, _| {
+                let (start, sample) = (ascent.starts(true)?.points.swap_remove(0), corpus.at_hand().units.sample(ABSORPTION_ROWS));
+                self.find_absorptions(&mut ascent.problem, survey, Some(&sample), &start)
+            })?;
+            let Some(found) = found else { return Ok(None) };
+            layout.absorptions = found;
         }
-        ascent.conclude(solution).map(Some)
+        self.with_ascent(layout, survey, corpus, |ascent, resumed| {
+            let starts = resumed.map_or_else(|| ascent.starts(true), |point| Ok(Starts::at(point)))?;
+            let solution = ascent.climb(&starts)?;
+            let found = self.find_absorptions(&mut ascent.problem, survey, None, &solution.point)?;
+            Ok((found.as_ref() == Some(&layout.absorptions)).then_some(solution))
+        })
     }
 
     pub(super) fn covariance_kind(&self) -> Covariance {

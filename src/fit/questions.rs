@@ -52,7 +52,7 @@ impl Fit {
         level: f64,
         table: &Table,
     ) -> Result<Interval> {
-        self.on_surface(table, |surface| Ok(surface.profile(&quantity.into(), level, false)?.interval))
+        Ok(self.trace(&quantity.into(), level, false, table)?.interval)
     }
 
     /// The same with the curve around it, for a plot.
@@ -62,7 +62,14 @@ impl Fit {
         level: f64,
         table: &Table,
     ) -> Result<LikelihoodProfile> {
-        self.on_surface(table, |surface| surface.profile(&quantity.into(), level, true))
+        self.trace(&quantity.into(), level, true, table)
+    }
+
+    fn trace(&self, quantity: &Quantity, level: f64, drawn: bool, table: &Table) -> Result<LikelihoodProfile> {
+        match self.vanished_profile(quantity, level, drawn, table)? {
+            Some(profile) => Ok(profile),
+            None => self.on_surface(table, |surface| surface.profile(quantity, level, drawn)),
+        }
     }
 
     /// Tests restrictions by how far the log-likelihood falls under them. For two fits, see [`Fit::test_against`].
@@ -100,7 +107,7 @@ impl Fit {
         })
     }
 
-    fn on_surface<T>(
+    pub(super) fn on_surface<T>(
         &self,
         table: &Table,
         body: impl FnOnce(&mut Surface<'_, '_>) -> Result<T>,

@@ -13,9 +13,43 @@ pub(crate) fn pair_index(row: usize, column: usize) -> usize {
     row * (row + 1) / 2 + column
 }
 
+/// Which derivatives of a function are wanted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Depth {
+    /// The value, and up to this order the gradient and the packed Hessian.
+    To(usize),
+    /// Those three for the function, and then for its first and its second derivative in this variable.
+    Along(usize),
+}
+
+impl Depth {
+    /// How many numbers that is.
+    pub(crate) fn outputs(self, variables: usize) -> usize {
+        match self {
+            Self::To(0) => 1,
+            Self::To(1) => 1 + variables,
+            Self::To(_) => 1 + variables + pair_index(variables, 0),
+            Self::Along(_) => 3 * Self::To(2).outputs(variables),
+        }
+    }
+}
+
 impl Graph {
-    /// `root`, then up to `order` its gradient and its packed Hessian in the first `variables` inputs.
-    pub(crate) fn derivatives(&mut self, root: Id, variables: usize, order: usize) -> Vec<Option<Id>> {
+    /// The derivatives of `root` in the first `variables` inputs.
+    pub(crate) fn derivatives(&mut self, root: Id, variables: usize, depth: Depth) -> Vec<Option<Id>> {
+        let variable = match depth {
+            Depth::To(order) => return self.derivatives_to(root, variables, order),
+            Depth::Along(variable) => variable,
+        };
+        let (mut outputs, mut root) = (Vec::new(), root);
+        for _ in 0..3 {
+            let own = self.derivatives_to(root, variables, 2);
+            root = own[1 + variable].unwrap_or_else(|| self.constant(0.0));
+            outputs.extend(own);
+        }
+        outputs
+    }
+    fn derivatives_to(&mut self, root: Id, variables: usize, order: usize) -> Vec<Option<Id>> {
         let mut outputs = vec![Some(root)];
         if order >= 1 {
             outputs.extend(self.gradient(root, variables));
@@ -47,7 +81,7 @@ impl Graph {
     }
 
     /// The derivative of each of `roots` in the input `variable`.
-    pub(crate) fn tangents(&mut self, roots: &[Option<Id>], variable: Id) -> Vec<Option<Id>> {
+    fn tangents(&mut self, roots: &[Option<Id>], variable: Id) -> Vec<Option<Id>> {
         let mut tangents = vec![None; self.nodes.len()];
         tangents[variable.index()] = Some(self.constant(1.0));
         let present: Vec<Id> = roots.iter().flatten().copied().collect();

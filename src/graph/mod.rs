@@ -13,9 +13,9 @@ mod stable;
 mod template;
 
 pub(crate) use compile::{Program, Uniforms};
-pub(crate) use differentiate::pair_index;
+pub(crate) use differentiate::{Depth, pair_index};
 pub(crate) use facts::{Input, Sign, Stage};
 pub(crate) use machine::{BLOCK, LANE_GROUP, Registers};
 pub(crate) use nodes::{Graph, Id};
 pub(crate) use paths::{Learned, Paths};
-pub(crate) use pointwise::{simplify, stable_derivatives};
+pub(crate) use pointwise::{packed_derivatives, simplify, stable_derivatives};

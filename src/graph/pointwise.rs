@@ -1,6 +1,6 @@
 //! One recording at one point: the stable forms, for results that direct evaluation could not give.
 
-use super::differentiate::pair_index;
+use super::differentiate::{Depth, pair_index};
 use super::facts::Input;
 use super::nodes::{Graph, Id, Operation};
 use crate::tape::{Guard, Node, Recording};
@@ -31,23 +31,30 @@ impl Graph {
     }
 }
 
-/// Every output of `recording` with its derivatives up to `order`, at the point where it was made.
-pub(crate) fn stable_derivatives(recording: &Recording, order: usize) -> Vec<StableOutput> {
+/// For every output of `recording` its derivatives, at the point where it was made.
+pub(crate) fn packed_derivatives(recording: &Recording, depth: Depth) -> Vec<Vec<f64>> {
     let (mut graph, ids) = imported(recording);
-    let variables = recording.inputs;
     let evaluate = |&output: &u32| {
-        let roots = graph.derivatives(ids[output as usize], variables, order);
+        let roots = graph.derivatives(ids[output as usize], recording.inputs, depth);
         let present: Vec<Id> = roots.iter().flatten().copied().collect();
-        let values = graph.values(&recording.values[..variables], &graph.reachable(&present));
-        let at = |index: usize| roots[index].map_or(0.0, |id| values[id.index()]);
-        let entry = |flat: usize| at(1 + variables + pair_index(flat / variables, flat % variables));
+        let values = graph.values(&recording.values[..recording.inputs], &graph.reachable(&present));
+        roots.iter().map(|root| root.map_or(0.0, |id| values[id.index()])).collect()
+    };
+    recording.outputs.iter().map(evaluate).collect()
+}
+
+/// The same up to `order`, unpacked.
+pub(crate) fn stable_derivatives(recording: &Recording, order: usize) -> Vec<StableOutput> {
+    let variables = recording.inputs;
+    let unpack = |packed: Vec<f64>| {
+        let entry = |flat: usize| packed[1 + variables + pair_index(flat / variables, flat % variables)];
         StableOutput {
-            value: at(0),
-            gradient: (1..=variables).filter(|_| order >= 1).map(at).collect(),
+            value: packed[0],
+            gradient: packed.iter().skip(1).take(variables).copied().collect(),
             hessian: if order >= 2 { (0..variables * variables).map(entry).collect() } else { Vec::new() },
         }
     };
-    recording.outputs.iter().map(evaluate).collect()
+    packed_derivatives(recording, Depth::To(order)).into_iter().map(unpack).collect()
 }
 
 /// The same function in stable forms. What an operand of 0 or ±∞ holds in place becomes a constant.

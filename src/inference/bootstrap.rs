@@ -105,7 +105,8 @@ impl Urn {
             at_least_two(clusters.len(), column)?;
             return Ok(Self::Clusters(clusters));
         }
-        let Some(Weights::Frequency(column)) = &layout.resolved.specification.weights else {
+        // Under a random intercept, frequencies count rows within the groups that are drawn.
+ let (Some(Weights::Frequency(column)), None) = (&layout.resolved.specification.weights, &layout.random) else {
             return Ok(Self::Units);
         };
         let weights = shard.table.numbers(column)?;

@@ -131,12 +131,16 @@ impl Side<'_, '_, '_> {
 
 impl Surface<'_, '_> {
     /// The profile interval, and with `drawn` the points of a curve that reaches a little beyond it.
-    pub(crate) fn profile(
-        &mut self,
-        quantity: &Quantity,
-        level: f64,
-        drawn: bool,
-    ) -> Result<LikelihoodProfile> {
+    pub(crate) fn profile(&mut self, quantity: &Quantity, level: f64, drawn: bool) -> Result<LikelihoodProfile> {
+        self.trace(quantity, level, drawn, false)
+    }
+
+    /// The same for a logarithm whose optimum is −∞, from a point far down, in steps of about 1.
+    pub(crate) fn profile_upwards(&mut self, quantity: &Quantity, level: f64, drawn: bool) -> Result<LikelihoodProfile> {
+        self.trace(quantity, level, drawn, true)
+    }
+
+    fn trace(&mut self, quantity: &Quantity, level: f64, drawn: bool, upwards: bool) -> Result<LikelihoodProfile> {
         let critical = Reference::new(None).critical(check_level(level)?);
         let mut target = Target::new(&self.optimum.layout, quantity)?;
         if let Target::Linear { role: Role::Fixed(_) | Role::Vanished, .. } = target {
@@ -147,12 +151,13 @@ impl Surface<'_, '_> {
             .into());
         }
         let ((estimate, scale), link) = (self.locate(&mut target)?, target.link());
-        let natural = |linked: f64| unlink(link, linked).0;
+        let scale = if upwards { 1.0 } else { scale };
+ let natural = |linked: f64| unlink(link, linked).0;
         let spring = &mut [Spring { target, aim: estimate, width: scale }];
         let (mut limits, mut deviances) = (Vec::new(), vec![(estimate, 0.0)]);
         for sign in [-1.0, 1.0] {
             let mut side = Side { surface: self, spring, estimate, scale, sign };
-            let (distance, limit) = side.limit(critical)?;
+            let (distance, limit) = if upwards && sign < 0.0 { (0.0, Limit::Bound) } else { side.limit(critical)? };
             limits.push((natural(estimate + sign * distance), limit));
             if drawn {
                 deviances.extend(side.curve(match limit {

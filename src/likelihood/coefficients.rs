@@ -52,13 +52,12 @@ pub(super) fn origin(predictor: &PredictorLayout, factor: f64) -> impl Iterator<
 impl CoefficientMap {
     pub(crate) fn new(layout: &Layout) -> Self {
         let mut map = Self { roles: Vec::new(), spreads: Vec::new() };
-        for predictor in &layout.predictors {
+        for (index, predictor) in layout.predictors.iter().enumerate() {
             let (basis, start) = (&predictor.basis, map.roles.len());
             map.roles.resize(start + layout.columns(predictor).len(), Role::Omitted);
             map.spreads.resize(map.roles.len(), 1.0);
             let roles = &mut map.roles[start..];
-            if basis.intercept {
-                let own = std::iter::once((predictor.first, 1.0)).chain(origin(predictor, 1.0));
+            if layout.is_vanished(index) { roles[0] = Role::Vanished; } else if basis.intercept { let own = std::iter::once((predictor.first, 1.0)).chain(origin(predictor, 1.0));
                 roles[0] = Role::Estimated(own.chain(layout.carried(predictor.parameter)).collect());
             }
             for (index, dense) in basis.dense.iter().enumerate() {

@@ -47,7 +47,8 @@ impl Layout {
                 last.parameter == own.parameter && last.fixed == own.fixed && last.penalised == own.penalised
             });
             let basis = match twin {
-                Some(twin) => twin.basis.clone(),
+                _ if self.is_vanished(index) => Basis::default(),
+ Some(twin) => twin.basis.clone(),
                 None => {
                     let intercept = self.parameters[own.parameter].encoding.has_intercept();
                     Conditioner { corpus, parameter: own.parameter }.basis(intercept, absorbed, own)?

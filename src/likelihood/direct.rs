@@ -4,7 +4,7 @@ use super::frame::{Frame, Slots};
 use super::function::{Compiled, DIRECTIONS, Direct, Function};
 use super::inputs::{Inputs, Source};
 use crate::Result;
-use crate::graph::{pair_index, stable_derivatives};
+use crate::graph::{Depth, packed_derivatives, pair_index};
 use crate::objective::Order;
 use crate::solve::Loss;
 use crate::tape::{Recorded, Recording, record};
@@ -37,45 +37,29 @@ impl Callee {
         })
     }
 
-    /// The value, then the gradient and the packed Hessian up to `order`, on dual numbers.
-    pub(super) fn direct(&self, slots: &Slots, values: &[f64], order: Order, outputs: &mut [f64]) {
-        if order == Order::Value {
-            outputs[0] = self.total(slots.rows, &|feed, row| values[slots.at(feed, row)]);
-            return;
-        }
+    /// The value and its derivatives on dual numbers. Those reach the second order only.
+    pub(super) fn direct(&self, slots: &Slots, values: &[f64], depth: Depth) -> Result<Vec<f64>> {
+        let order = match depth {
+            Depth::To(0) => return Ok(vec![self.total(slots.rows, &|feed, row| values[slots.at(feed, row)])]),
+            Depth::To(1) => Order::Gradient,
+            Depth::To(_) => Order::Hessian,
+            Depth::Along(_) => return Ok(stable(&self.record_unit(slots, values)?, depth)),
+        };
+        let mut outputs = vec![0.0; depth.outputs(slots.variables)];
         for chosen in direction_sets(slots.variables, order) {
             let source = |feed, row| {
                 let slot = slots.at(feed, row);
                 Direct::linear(values[slot], chosen.map(|variable| f64::from(variable == slot)))
             };
-            store_directions(chosen, &self.total(slots.rows, &source), slots.variables, order, outputs);
-        }
+            store_directions(chosen, &self.total(slots.rows, &source), slots.variables, order, &mut outputs);
+}
+Ok(outputs)
     }
 }
 
-/// Fills `outputs` as [`Callee::direct`] does, from the stable forms of a recording with one output.
-pub(super) fn store_stable(recording: &Recording, order: Order, outputs: &mut [f64]) {
-    for result in stable_derivatives(recording, order as usize) {
-        let rows = result
-            .hessian
-            .chunks(recording.inputs.max(1))
-            .enumerate()
-            .flat_map(|(row, entries)| &entries[..=row]);
-        for (output, &value) in
-            outputs.iter_mut().zip([&result.value].into_iter().chain(&result.gradient).chain(rows))
-        {
-            *output = value;
-        }
-    }
-}
-
-/// How many numbers make up the value and derivatives up to `order` in so many variables.
-pub(super) fn output_count(variables: usize, order: Order) -> usize {
-    match order {
-        Order::Value => 1,
-        Order::Gradient => 1 + variables,
-        Order::Hessian => 1 + variables + pair_index(variables, 0),
-    }
+/// What [`Callee::direct`] gives, from the stable forms of a recording with one output.
+pub(super) fn stable(recording: &Recording, depth: Depth) -> Vec<f64> {
+    packed_derivatives(recording, depth).swap_remove(0)
 }
 
 /// A direction that stands for no variable.

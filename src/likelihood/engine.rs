@@ -8,13 +8,14 @@ use super::frame::{Binding, Frame, Slots};
 use super::function::Function;
 use super::layout::Layout;
 use super::pass::{Halt, Pass, Workspace};
+use super::quadrature::gauss_hermite;
 use super::reduce::{Sums, Wanted, map_chunks};
 use super::shard::Shard;
 use super::signature::Content;
 use super::survey::Extent;
 use super::units::{Block, Units};
 use crate::error::{ModelError, RowLocation};
-use crate::graph::{Input, Sign, Stage};
+use crate::graph::{Depth, Input, Sign, Stage};
 use crate::objective::Order;
 use crate::parameters::Constraint;
 use crate::solve::Loss;
@@ -33,7 +34,9 @@ pub(crate) struct Engine<'l> {
     pub(super) callee: Callee,
     pub(super) data_feeds: Vec<DataFeed>,
     /// What is known of each feed.
-    inputs: Vec<Input>,
+    pub(super) inputs: Vec<Input>,
+    /// The nodes of the quadrature over a random intercept, with the logarithms of their weights.
+    pub(super) nodes: Vec<(f64, f64)>,
     /// One for each size of unit that runs in lanes, in order of size.
     pub(super) evaluators: Vec<Evaluator>,
     spare: Mutex<Vec<Workspace>>,
@@ -42,11 +45,11 @@ pub(crate) struct Engine<'l> {
 impl<'l> Engine<'l> {
     /// `extents` describes the data arguments over all `rows` rows. It may be empty.
     pub(crate) fn new(function: Function, layout: &'l Layout, extents: &[Extent], rows: usize) -> Self {
-        let predictors = layout.predictors.len();
+        let predictors = layout.predictors.len() - usize::from(layout.random.is_some());
+ let is_shifted = |index| layout.random.as_ref().is_some_and(|random| random.predictor == index);
         let mut frame = Frame { per_row: vec![false; predictors], predictors, ..Frame::default() };
         let variable = |index| Input {
-            active: layout.is_free(index),
-            stage: if layout.is_uniform(index) { Stage::Uniform } else { Stage::Lane },
+            active: layout.is_free(index) || is_shifted(index), stage: if layout.is_uniform(index) && !is_shifted(index) { Stage::Uniform } else { Stage::Lane },
             sign: Sign::of_minimum(
                 layout.parameters[layout.predictors[index].parameter].constraint.bounds().0,
             ),
@@ -83,7 +86,8 @@ impl<'l> Engine<'l> {
             frame.bindings.push(binding);
         }
         let callee = Callee { function, frame, loss: None };
-        Self { layout, callee, data_feeds, inputs, evaluators: Vec::new(), spare: Mutex::default() }
+        let nodes = layout.random.as_ref().map_or(Vec::new(), |random| gauss_hermite(random.nodes));
+ Self { layout, callee, data_feeds, inputs, nodes, evaluators: Vec::new(), spare: Mutex::default() }
     }
 
     /// The sum over `units` at `point`.
@@ -185,13 +189,22 @@ impl<'l> Engine<'l> {
                 && variables.sum::<usize>() <= MOST_VARIABLES
     }
 
+    /// The programs that a pass up to `order` runs.
+    pub(super) fn depths(&self, order: Order) -> impl Iterator<Item = Depth> + use<> {
+        let depths = match &self.layout.random {
+            Some(random) => [Some(Depth::To(0)), Some(Depth::To(2)), (order > Order::Value && !random.vanished).then_some(Depth::Along(random.predictor))],
+            None => [Some(Depth::To(order as usize)), None, None],
+        };
+        depths.into_iter().flatten()
+    }
+
     /// Compiles what a pass over `units` needs.
     pub(super) fn prepare(&mut self, units: &Units, order: Order) {
         for blocks in units.blocks.chunk_by(|a, b| a.size == b.size) {
             if !self.runs_in_lanes(&blocks[0]) {
                 continue;
             }
-            let size = blocks[0].size;
+            let size = if self.layout.random.is_some() { 1 } else { blocks[0].size };
             let index = self.evaluators.binary_search_by_key(&size, |known| known.slots.rows).unwrap_or_else(
                 |index| {
                     let slots = Slots::new(&self.callee.frame, size);
@@ -206,7 +219,7 @@ impl<'l> Engine<'l> {
                     index
                 },
             );
-            self.evaluators[index].compile(order);
+            self.depths(order).for_each(|depth| self.evaluators[index].compile(depth));
         }
     }
 

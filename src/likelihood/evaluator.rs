@@ -1,14 +1,14 @@
 //! Values and derivatives of a block of units of one size: by the recorded paths where there are some,
 //! directly where there cannot be, and otherwise by asking for the path to be recorded.
 
-use super::direct::{Callee, output_count, store_stable};
+use super::direct::{Callee, stable};
 use super::frame::Slots;
 use super::kernels::sum;
 use super::plan::{Constants, MAGNITUDE, Plan, Routing, VALUE};
 use crate::Result;
 use crate::error::ModelError;
-use crate::graph::{BLOCK, Graph, Input, LANE_GROUP, Learned, Paths, Registers, Stage};
-use crate::objective::Order;
+use crate::graph::{BLOCK, Depth, Graph, Input, LANE_GROUP, Learned, Paths, Registers, Stage};
+
 use crate::real::simd::InstructionSet;
 use crate::tape::{Recorded, record};
 
@@ -32,7 +32,7 @@ pub(super) struct Evaluator {
     pub(super) inputs: Vec<Input>,
     specials: Vec<(usize, f64)>,
     paths: Paths,
-    plans: [Option<Plan>; 3],
+    plans: Vec<(Depth, Plan)>,
     /// The values of a unit that has been recorded.
     witness: Option<Vec<f64>>,
     pub(super) may_hide_derivative: bool,
@@ -45,7 +45,7 @@ pub(super) struct Ready<'e> {
     constants: Constants,
     /// The value of each slot that is the same in all units.
     uniform: Vec<f64>,
-    order: Order,
+    pub(super) depth: Depth,
 }
 
 impl Evaluator {
@@ -56,7 +56,7 @@ impl Evaluator {
             inputs,
             specials: Vec::new(),
             paths,
-            plans: [None, None, None],
+            plans: Vec::new(),
             witness: None,
             may_hide_derivative: false,
         }
@@ -76,7 +76,7 @@ impl Evaluator {
             Learned::Contradiction => {
                 return Err(ModelError::Impure { function: callee.function.signature.name }.into());
             }
-            Learned::NewPath => self.plans = [None, None, None],
+            Learned::NewPath => self.plans = Vec::new(),
             Learned::KnownPath => {}
             Learned::Nothing => {
                 let alone = callee.record_unit(&self.slots, values)?;
@@ -108,7 +108,7 @@ impl Evaluator {
                     Lesson::Special { feed, value } => {
                         self.specials.push((feed, value));
                         self.paths = Paths::new(Graph::new(&self.inputs));
-                        self.plans = [None, None, None];
+                        self.plans = Vec::new();
                         // The other lessons speak of routes in the tree that has just gone.
                         return Ok(());
                     }
@@ -123,15 +123,16 @@ impl Evaluator {
         self.witness.clone().map_or(Ok(()), |values| self.record(callee, &values))
     }
 
-    pub(super) fn compile(&mut self, order: Order) {
-        self.plans[order as usize]
-            .get_or_insert_with(|| Plan::new(&mut self.paths, self.slots.len(), self.slots.variables, order));
+    pub(super) fn compile(&mut self, depth: Depth) {
+        if self.plans.iter().all(|plan| plan.0 != depth) {
+            self.plans.push((depth, Plan::new(&mut self.paths, self.slots.len(), self.slots.variables, depth)));
+        }
     }
 
-    /// `None` unless `order` has been compiled.
-    pub(super) fn at(&self, order: Order, uniform: Vec<f64>) -> Option<Ready<'_>> {
-        let plan = self.plans[order as usize].as_ref()?;
-        Some(Ready { evaluator: self, plan, constants: plan.constants(&uniform), uniform, order })
+    /// `None` unless `depth` has been compiled.
+    pub(super) fn at(&self, depth: Depth, uniform: Vec<f64>) -> Option<Ready<'_>> {
+        let plan = &self.plans.iter().find(|plan| plan.0 == depth)?.1;
+        Some(Ready { evaluator: self, plan, constants: plan.constants(&uniform), uniform, depth })
     }
 }
 
@@ -148,7 +149,7 @@ impl Ready<'_> {
     /// The magnitude, the value and the derivatives.
     pub(super) fn output_registers(&self) -> std::ops::Range<usize> {
         let value = self.value_register();
-        value - (VALUE - MAGNITUDE)..value + output_count(self.evaluator.slots.variables, self.order)
+        value - (VALUE - MAGNITUDE)..value + self.depth.outputs(self.evaluator.slots.variables)
     }
 
     /// Computes the outputs from the inputs in `registers`. Those of the spare lanes are 0.
@@ -166,10 +167,8 @@ impl Ready<'_> {
         if !lessons.is_empty() {
             return Ok(Outcome::Learn(lessons));
         }
-        let mut outputs = Vec::new();
         for &(_, lane) in &routing.missed {
-            outputs.resize(self.output_registers().len() - 1, 0.0);
-            callee.direct(&self.evaluator.slots, &self.values(registers, lane), self.order, &mut outputs);
+            let outputs = callee.direct(&self.evaluator.slots, &self.values(registers, lane), self.depth)?;
             self.store(&outputs, registers, lane);
         }
         let mut total = 0.0;
@@ -211,7 +210,7 @@ impl Ready<'_> {
         direct: &[(usize, usize)],
     ) -> Result<Outcome> {
         let slots = &self.evaluator.slots;
-        let mut outputs = vec![0.0; self.output_registers().len() - 1];
+        
         for lane in 0..len {
             if self.output_registers().all(|register| registers.get(register, BLOCK)[lane].is_finite()) {
                 continue;
@@ -221,7 +220,7 @@ impl Ready<'_> {
                 return Ok(Outcome::NotFinite { lane });
             }
             let values = self.values(registers, lane);
-            store_stable(&callee.record_unit(slots, &values)?, self.order, &mut outputs);
+            let outputs = stable(&callee.record_unit(slots, &values)?, self.depth);
             if !crate::linalg::all_finite(&outputs) {
                 return Ok(Outcome::NotFinite { lane });
             }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::basis::Basis;
 use super::signature::{Argument, Length, Shape, Signature};
-use super::specification::Resolved;
+use super::specification::{Resolved, Weights};
 use super::survey::{Survey, level_terms};
 use crate::Result;
 use crate::data::{Encoding, LevelOrder, RowSet, Table, Terms};
@@ -24,7 +24,17 @@ pub(crate) struct Layout {
     pub(crate) parameters: Vec<Parameter>,
     pub(crate) predictors: Vec<PredictorLayout>,
     pub(crate) absorptions: Vec<Absorption>,
+    pub(crate) random: Option<RandomIntercept>,
     pub(crate) dimension: usize,
+}
+
+/// Its standard deviation is the last parameter, with the last predictor and the last coordinate.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct RandomIntercept {
+    pub(super) predictor: usize,
+    pub(super) nodes: usize,
+    /// Whether the standard deviation is held at 0, and has no coordinate.
+    pub(crate) vanished: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -110,7 +120,8 @@ impl Layout {
         for ((argument, shape), encoding) in signature.parameters().zip(encodings) {
             layout.add_parameter(signature, (argument, shape), encoding, survey)?;
         }
-        layout.check_size_and_baselines()?;
+        layout.add_random_intercept(signature)?;
+ layout.check_size_and_baselines()?;
         for (name, value) in layout.resolved.specification.fixed.clone() {
             for (place, value) in layout.assignments(&name, value)? {
                 let fixed = &mut layout.predictors[place.predictor].fixed;
@@ -127,7 +138,7 @@ impl Layout {
             data_levels,
             parameters: Vec::new(),
             predictors: Vec::new(),
-            absorptions: Vec::new(),
+            absorptions: Vec::new(), random: None,
             dimension: 0,
         }
     }
@@ -184,6 +195,46 @@ impl Layout {
         self.predictors.extend(names.into_iter().map(predictor));
         self.parameters.push(Parameter { name: name.to_owned(), constraint, entries, encoding });
         Ok(())
+    }
+
+    fn add_random_intercept(&mut self, signature: &Signature) -> Result<()> {
+        const MOST_NODES: usize = 100;
+        let unsupported = |what, remedy| Err(ModelError::Unsupported { what, remedy }.into());
+        let specification = &self.resolved.specification;
+        let nodes = specification.nodes.unwrap_or(1);
+        let Some((parameter, _)) = self.resolved.random else {
+            let remedy = "add `(1 | group)` to a formula, or remove the nodes";
+            return if nodes == 1 { Ok(()) } else { unsupported("quadrature without a random intercept", remedy) };
+        };
+        let predictors = self.predictors_of(parameter);
+        if signature.takes_rows() || predictors.len() != 1 || matches!(self.parameters[parameter].constraint, Constraint::Closed { .. }) {
+            return unsupported("a random intercept in a vector, under a closed bound or with `Rows`", "put it in a scalar parameter of single rows");
+        } else if let Some(Weights::Sampling(_)) = specification.weights {
+            return unsupported("a random intercept with sampling weights", "drop it, and cluster the standard errors");
+        } else if !(1..=MOST_NODES).contains(&nodes) {
+            let (name, expected) = ("the number of nodes".to_owned(), format!("from 1 to {MOST_NODES}"));
+            return Err(ModelError::InvalidValue { name, value: nodes as f64, expected }.into());
+        }
+        let name = if self.entry("sd").is_some() { "group_sd" } else { "sd" }.to_owned();
+        self.predictors.push(PredictorLayout::new(name.clone(), self.parameters.len()));
+        self.parameters.push(Parameter { entries: vec![name.clone()], name, constraint: Constraint::Positive, encoding: constant_encoding() });
+        self.random = Some(RandomIntercept { predictor: predictors.start, nodes, vanished: false });
+        Ok(())
+    }
+
+    /// Whether a predictor is a standard deviation that is held at 0.
+    pub(super) fn is_vanished(&self, predictor: usize) -> bool {
+        self.random.as_ref().is_some_and(|random| random.vanished) && predictor + 1 == self.predictors.len()
+    }
+
+    /// A layout whose standard deviation is held at 0, with that free.
+    pub(crate) fn with_free_intercepts(&self) -> Self {
+        let mut freed = self.clone();
+        if let (Some(random), Some(sd)) = (&mut freed.random, freed.predictors.last_mut()) {
+            (random.vanished, sd.basis) = (false, Basis { intercept: true, constant: vec![1.0], ..Basis::default() });
+            freed.dimension += 1;
+        }
+        freed
     }
 
     /// The levels of a data argument, or for cut points the boundaries between them.

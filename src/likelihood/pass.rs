@@ -3,6 +3,8 @@
 use super::assemble::{Assembly, Scratch};
 use super::engine::{DataFeed, Engine};
 use super::evaluator::{Lesson, Outcome, Ready};
+use super::frame::Slots;
+use super::shifted::Stretch;
 use super::kernels::{multiply, sum, sum_of_products};
 use super::plan::Routing;
 use super::predictor::{Packed, Predictor};
@@ -10,7 +12,7 @@ use super::reduce::{Sums, Wanted};
 use super::shard::Shard;
 use super::units::{Block, Span, Units};
 use crate::Result;
-use crate::graph::{BLOCK, Registers, pair_index};
+use crate::graph::{BLOCK, Depth, LANE_GROUP, Registers, Stage, pair_index};
 use crate::objective::Order;
 use crate::real::simd::InstructionSet;
 
@@ -20,8 +22,9 @@ pub(super) struct Workspace {
     pub(super) registers: Registers,
     /// By variable.
     pub(super) packed: Vec<Packed>,
-    routing: Routing,
-    scratch: Scratch,
+    pub(super) routing: Routing,
+ pub(super) scratch: Scratch,
+ pub(super) stretches: Vec<Stretch>,
 }
 
 /// Why a chunk stopped early.
@@ -49,13 +52,14 @@ impl<'a> Pass<'a> {
         point: &'a [f64],
         wanted: Wanted,
     ) -> Self {
-        let predictors: Vec<Predictor<'a>> = (engine.layout.predictors.iter())
+        let predictors: Vec<Predictor<'a>> = (engine.layout.predictors[..engine.callee.frame.predictors].iter())
             .map(|own| Predictor::new(&shard.columns[own.parameter], &own.basis, own.first))
             .collect();
-        let ready = engine.evaluators.iter().filter_map(|evaluator| {
+        let wanted_of_each = engine.evaluators.iter().flat_map(|evaluator| engine.depths(wanted.order()).map(move |depth| (evaluator, depth)));
+        let ready = wanted_of_each.filter_map(|(evaluator, depth)| {
             let slots = &evaluator.slots;
             let uniform = |slot| predictors.get(slots.feed_of(slot)).map_or(f64::NAN, |own| own.base(point));
-            evaluator.at(wanted.order(), (0..slots.len()).map(uniform).collect())
+            evaluator.at(depth, (0..slots.len()).map(uniform).collect())
         });
         let weights = shard.weights.as_deref().filter(|_| !units.unweighted);
         Self {
@@ -76,6 +80,11 @@ impl<'a> Pass<'a> {
         self.engine.runs_in_lanes(block).then(|| &self.ready[index])
     }
 
+    /// The evaluator of single rows under a random intercept.
+    pub(super) fn at_depth(&self, depth: Depth) -> &Ready<'a> {
+        self.ready.iter().find(|ready| ready.depth == depth).expect("the engine compiles every depth that it lists")
+    }
+
     /// The numbers of a feed that is not a predictor. `None` stands for a parameter that is in every row.
     pub(super) fn data(&self, feed: usize) -> Option<&'a [f64]> {
         match self.engine.data_feeds[feed - self.predictors.len()] {
@@ -91,8 +100,9 @@ impl<'a> Pass<'a> {
         sums: &mut Sums,
     ) -> Result<Option<Halt>> {
         for (index, block) in blocks.iter().enumerate() {
-            let halt = match self.ready(block) {
-                Some(ready) => {
+            let halt = match (&self.engine.layout.random, self.ready(block)) {
+ (Some(random), _) => self.sum_mixed(random, block, work, sums)?,
+ (_, Some(ready)) => {
                     let halt = self.evaluate(ready, block, work)?;
                     if halt.is_none() {
                         self.announce(blocks.get(index + 1), work);
@@ -100,7 +110,7 @@ impl<'a> Pass<'a> {
                     }
                     halt
                 }
-                None => self.sum_whole(block, work, sums)?,
+                _ => self.sum_whole(block, work, sums)?,
             };
             if halt.is_some() {
                 return Ok(halt);
@@ -116,19 +126,29 @@ impl<'a> Pass<'a> {
         block: &Block,
         work: &mut Workspace,
     ) -> Result<Option<Halt>> {
-        let (slots, lanes) = (&ready.evaluator.slots, block.lanes());
         work.registers.reserve(ready.registers());
-        if work.packed.len() < slots.variables {
-            work.packed.resize_with(slots.variables, Packed::default);
-        }
+        self.load(&ready.evaluator.slots, &|position| block.rows(position), &mut work.registers, &mut work.packed);
+        let outcome = ready.run(self.set, &self.engine.callee, &mut work.registers, block.len, &mut work.routing)?;
+        Ok(match outcome {
+            Outcome::Done => None,
+            Outcome::Learn(lessons) => Some(Halt::Learn { size: block.size, lessons }),
+            Outcome::NotFinite { lane } => Some(Halt::NotFinite { row: block.rows(0).get(lane) }),
+        })
+    }
+
+    /// Fills the input registers, and `packed` with the columns of each variable. `rows` gives the rows at each
+    /// position of the units.
+    pub(super) fn load<'r>(&self, slots: &Slots, rows: &dyn Fn(usize) -> Span<'r>, registers: &mut Registers, packed: &mut Vec<Packed>) {
+        packed.resize_with(slots.variables.max(packed.len()), Packed::default);
         for feed in 0..self.engine.callee.frame.per_row.len() {
-            for (position, slot) in slots.of(feed).enumerate() {
-                let (span, values) = (block.rows(position), work.registers.get_mut(slot, lanes));
+            for (slot, span) in slots.of(feed).zip((0..).map(rows)) {
+                let lanes = span.len().next_multiple_of(LANE_GROUP);
+                let values = registers.get_mut(slot, lanes);
                 match self.predictors.get(feed) {
-                    Some(_) if self.engine.layout.is_uniform(feed) => work.packed[slot].sparse.clear(),
+                    Some(_) if self.engine.inputs[feed].stage == Stage::Uniform => packed[slot].sparse.clear(),
                     Some(predictor) => {
-                        predictor.pack(self.set, span, lanes, &mut work.packed[slot]);
-                        predictor.evaluate(self.set, self.point, span, &work.packed[slot], values);
+                        predictor.pack(self.set, span, lanes, &mut packed[slot]);
+                        predictor.evaluate(self.set, self.point, span, &packed[slot], values);
                     }
                     None => match self.data(feed) {
                         Some(column) => span.gather(column, values, |value| value),
@@ -137,19 +157,6 @@ impl<'a> Pass<'a> {
                 }
             }
         }
-        Ok(
-            match ready.run(
-                self.set,
-                &self.engine.callee,
-                &mut work.registers,
-                block.len,
-                &mut work.routing,
-            )? {
-                Outcome::Done => None,
-                Outcome::Learn(lessons) => Some(Halt::Learn { size: block.size, lessons }),
-                Outcome::NotFinite { lane } => Some(Halt::NotFinite { row: block.rows(0).get(lane) }),
-            },
-        )
     }
 
     fn announce(&self, next: Option<&Block>, work: &mut Workspace) {

@@ -1,8 +1,8 @@
 //! The programs that give every known path's derivatives, and the running of them on a block.
 
-use super::direct::output_count;
-use crate::graph::{BLOCK, Id, LANE_GROUP, Paths, Program, Registers, Uniforms};
-use crate::objective::Order;
+
+use crate::graph::{BLOCK, Depth, Id, LANE_GROUP, Paths, Program, Registers, Uniforms};
+
 use crate::real::simd::InstructionSet;
 
 /// Up to this many paths, computing all of them in every lane and selecting is quicker than sorting the
@@ -41,13 +41,13 @@ pub(super) struct Routing {
 }
 
 impl Plan {
-    pub(super) fn new(paths: &mut Paths, inputs: usize, variables: usize, order: Order) -> Self {
-        let outputs = VALUE + output_count(variables, order);
+    pub(super) fn new(paths: &mut Paths, inputs: usize, variables: usize, depth: Depth) -> Self {
+        let outputs = VALUE + depth.outputs(variables);
         let leaves = paths.leaves();
         let mut expressions: Vec<Option<Vec<Option<Id>>>> = vec![None; paths.routes()];
         for &(route, value) in &leaves {
             let mut own = vec![None, Some(paths.graph.magnitude(value))];
-            own.extend(paths.graph.derivatives(value, variables, order as usize));
+            own.extend(paths.graph.derivatives(value, variables, depth));
             expressions[route] = Some(own);
         }
         let merged = leaves.len() <= MOST_MERGED;

@@ -1,8 +1,9 @@
 //! The value and the score of each unit, one by one.
 
 use super::engine::Engine;
+use super::mixed::{Group, Integrated};
 use super::pass::{Halt, Pass, Workspace};
-use super::reduce::Wanted;
+use super::reduce::{Sums, Wanted};
 use super::shard::Shard;
 use super::units::{Block, Span, Units};
 use super::whole::Unit;
@@ -24,20 +25,38 @@ pub(crate) struct UnitScore<'a> {
 
 impl Engine<'_> {
     /// Calls `visit` for each of `units`, in their order. Fails at one that is not finite.
-    pub(crate) fn for_each_score(
-        &mut self,
-        shard: &Shard<'_>,
-        units: &Units,
-        point: &[f64],
-        visit: &mut dyn FnMut(UnitScore<'_>),
-    ) -> Result<()> {
+    pub(crate) fn for_each_score(&mut self, shard: &Shard<'_>, units: &Units, point: &[f64], visit: &mut dyn FnMut(UnitScore<'_>)) -> Result<()> {
+        self.for_each_block(shard, units, point, Order::Gradient, &mut |pass, block, work| {
+            let Some(random) = &pass.engine.layout.random else { return pass.visit_scores(block, work, visit) };
+            let visit_groups = |Integrated { groups, gradients }| {
+                for (index, group) in groups.iter().enumerate() {
+                    let score: Vec<_> = gradients[index * point.len()..][..point.len()].iter().copied().enumerate().collect();
+                    visit(UnitScore { row: group.row, weight: 1.0, value: group.value, score: &score });
+                }
+            };
+            Ok(pass.integrate(random, block, work, &mut Sums::default())?.map(visit_groups).err())
+        })
+    }
+
+    /// The groups of a random intercept.
+    pub(crate) fn groups(&mut self, shard: &Shard<'_>, point: &[f64]) -> Result<Vec<Group>> {
+        let mut groups = Vec::new();
+        self.for_each_block(shard, &shard.units, point, Order::Value, &mut |pass, block, work| {
+            let Some(random) = &pass.engine.layout.random else { return Ok(None) };
+            Ok(pass.integrate(random, block, work, &mut Sums::default())?.map(|own| groups.extend(own.groups)).err())
+        })?;
+        Ok(groups)
+    }
+
+    /// Runs `body` on each block in turn, and again on a block that halted to have a path recorded.
+    fn for_each_block(&mut self, shard: &Shard<'_>, units: &Units, point: &[f64], order: Order, body: &mut BlockVisit<'_>) -> Result<()> {
         let mut pending = &units.blocks[..];
         loop {
-            self.prepare(units, Order::Gradient);
-            let pass = Pass::new(self, shard, units, point, Wanted::Derivatives(Order::Gradient));
+            self.prepare(units, order);
+            let pass = Pass::new(self, shard, units, point, Wanted::Derivatives(order));
             let halt = self.with_workspace(|work| -> Result<_> {
                 while let Some((block, rest)) = pending.split_first() {
-                    match pass.visit_scores(block, work, visit)? {
+                    match body(&pass, block, work)? {
                         None => pending = rest,
                         halt => return Ok(halt),
                     }
@@ -52,6 +71,8 @@ impl Engine<'_> {
         }
     }
 }
+
+type BlockVisit<'a> = dyn FnMut(&Pass<'_>, &Block, &mut Workspace) -> Result<Option<Halt>> + 'a;
 
 impl Pass<'_> {
     fn visit_scores(

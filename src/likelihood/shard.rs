@@ -9,7 +9,7 @@ use super::signature::{Argument, Content, Signature};
 use super::survey::rows_with;
 use super::units::{Span, Units};
 use crate::Result;
-use crate::data::{Piece, RowSet, Table};
+use crate::data::{Design, Piece, RowSet, Table};
 use crate::error::{ModelError, RowLocation};
 use crate::real::simd::InstructionSet;
 
@@ -102,9 +102,10 @@ impl<'t> Shard<'t> {
             });
             columns.push(Columns::new(parameter.encoding.design(table, &present)?, presence));
         }
-        let weights = resolved
-            .specification
-            .weights
+        if layout.random.is_some() {
+            columns.push(Columns::new(Design { pieces: vec![Piece::Intercept], offset: None }, None));
+        }
+        let weights = resolved.specification.weights
             .as_ref()
             .map(|weights| table.numeric(weights.column()))
             .transpose()?;

@@ -6,7 +6,7 @@ use std::borrow::Cow;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::direct::{direction_sets, output_count, store_directions, store_stable};
+use super::direct::{direction_sets,  store_directions, stable};
 use super::function::{DIRECTIONS, Direct};
 use super::inputs::Source;
 use super::pass::{Halt, Pass, Workspace};
@@ -14,7 +14,7 @@ use super::predictor::Packed;
 use super::reduce::{Sums, Wanted};
 use super::units::{Block, Span};
 use crate::Result;
-use crate::graph::{BLOCK, LANE_GROUP, pair_index};
+use crate::graph::{BLOCK, Depth, LANE_GROUP, pair_index};
 use crate::linalg::all_finite;
 use crate::objective::Order;
 use crate::real::Real;
@@ -137,7 +137,7 @@ impl<'a> Unit<'a> {
         /// Fewer rows than this take less time than waking a thread.
         const LEAST_PARALLEL: usize = 1024;
         let (callee, variables) = (&self.pass.engine.callee, self.directions.len());
-        let mut outputs = vec![0.0; output_count(variables, order)];
+        let mut outputs = vec![0.0; Depth::To(order as usize).outputs(variables)];
         if order == Order::Value {
             outputs[0] = callee.total(self.size, &View { unit: self, predictor: |_, _, value| value });
         } else {
@@ -157,7 +157,7 @@ impl<'a> Unit<'a> {
             && !outputs[0].is_nan()
             && self.size * outputs.len() <= MOST_RETRIED
         {
-            store_stable(&self.record()?, order, &mut outputs);
+            outputs = stable(&self.record()?, Depth::To(order as usize));
         }
         Ok(all_finite(&outputs).then_some(outputs))
     }

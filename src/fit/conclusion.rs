@@ -18,7 +18,8 @@ impl Ascent<'_, '_, '_> {
         let counted = matches!(model.specification.weights, Some(Weights::Frequency(_)));
         let observations = if counted { tally.weight } else { tally.used as f64 };
         let mut value = -solution.evaluation.value;
-        let mut coefficients = size as f64 + f64::from(layout.random.as_ref().is_some_and(|random| random.vanished));
+        let mut coefficients =
+            size as f64 + f64::from(layout.random.as_ref().is_some_and(|random| random.vanished));
         let mut penalty = None;
         if model.loss.is_some() {
             let sums = self.problem.sum(&solution.point, Wanted::Derivatives(Order::Hessian))?;

@@ -97,7 +97,8 @@ impl Model {
         corpus: &dyn Corpus,
         body: impl FnOnce(&mut Ascent<'_, '_, '_>, Option<Vec<f64>>) -> Result<T>,
     ) -> Result<T> {
-        let (engine, penalties) = (&mut self.engine(layout, survey), &mut Penalties::new(&self.penalties, layout)?);
+        let (engine, penalties) =
+            (&mut self.engine(layout, survey), &mut Penalties::new(&self.penalties, layout)?);
         let mut checkpoint = Checkpoint::new(self, layout, survey, corpus);
         let resumed = checkpoint.as_ref().map(|checkpoint| checkpoint.resume(corpus)).transpose()?.flatten();
         let mut problem = LikelihoodProblem { engine, corpus, sample: None, addends: vec![penalties] };
@@ -108,10 +109,18 @@ impl Model {
     }
 
     /// `None` if the layout has absorptions that the likelihood does not bear out.
-    fn climb_layout(&self, layout: &mut Layout, survey: &Survey, corpus: &dyn Corpus) -> Result<Option<Solution>> {
+    fn climb_layout(
+        &self,
+        layout: &mut Layout,
+        survey: &Survey,
+        corpus: &dyn Corpus,
+    ) -> Result<Option<Solution>> {
         if !layout.absorptions.is_empty() {
             let found = self.with_ascent(layout, survey, corpus, |ascent, _| {
-                let (start, sample) = (ascent.starts(true)?.points.swap_remove(0), corpus.at_hand().units.sample(ABSORPTION_ROWS));
+                let (start, sample) = (
+                    ascent.starts(true)?.points.swap_remove(0),
+                    corpus.at_hand().units.sample(ABSORPTION_ROWS),
+                );
                 self.find_absorptions(&mut ascent.problem, survey, Some(&sample), &start)
             })?;
             let Some(found) = found else { return Ok(None) };

@@ -7,9 +7,9 @@ use crate::Result;
 use crate::data::{RowSet, Table};
 use crate::error::ModelError;
 use crate::inference::{
-    Estimate, Hypothesis, Interval, LikelihoodProfile, Penalties, Quantity, Surface, Test,
+    Estimate, Hypothesis, Interval, LikelihoodProfile, Penalties, Quantity, Surface, Test, Tracing,
 };
-use crate::likelihood::{CoefficientMap, LikelihoodProblem, Selection, Shard, Survey, Weights};
+use crate::likelihood::{CoefficientMap, LikelihoodProblem, Selection, Shard, Sums, Survey, Weights};
 use crate::objective::Order;
 
 /// The log-likelihood and the score of each independent part of a fit: a row, a group, or a period.
@@ -65,11 +65,15 @@ impl Fit {
         self.trace(&quantity.into(), level, true, table)
     }
 
-    fn trace(&self, quantity: &Quantity, level: f64, drawn: bool, table: &Table) -> Result<LikelihoodProfile> {
-        match self.vanished_profile(quantity, level, drawn, table)? {
-            Some(profile) => Ok(profile),
-            None => self.on_surface(table, |surface| surface.profile(quantity, level, drawn)),
-        }
+    fn trace(
+        &self,
+        quantity: &Quantity,
+        level: f64,
+        drawn: bool,
+        table: &Table,
+    ) -> Result<LikelihoodProfile> {
+        let upwards = self.is_vanished(quantity);
+        self.on_surface(table, |surface| surface.profile(quantity, level, Tracing { drawn, upwards }))
     }
 
     /// Tests restrictions by how far the log-likelihood falls under them. For two fits, see [`Fit::test_against`].
@@ -107,7 +111,7 @@ impl Fit {
         })
     }
 
-    pub(super) fn on_surface<T>(
+    fn on_surface<T>(
         &self,
         table: &Table,
         body: impl FnOnce(&mut Surface<'_, '_>) -> Result<T>,
@@ -118,10 +122,15 @@ impl Fit {
                 ("a fit loaded into a model with other penalties", "load it with the model that made it");
             return Err(ModelError::Unsupported { what, remedy }.into());
         }
-        let optimum = &self.record.optimum;
-        self.on_rows(table, |problem, _| {
-            let top = problem.total(&optimum.point, Order::Hessian)?;
-            body(&mut Surface { optimum, problem: problem.on(None), top })
+        let revived = self.revived(table)?;
+        let (fit, revival) = revived.as_ref().map_or((self, None), |(fit, start)| (fit, Some(*start)));
+        let optimum = &fit.record.optimum;
+        fit.on_rows(table, |problem, _| {
+            let top = Sums {
+                value: self.record.value - self.penalty(),
+                ..problem.total(&optimum.point, Order::Hessian)?
+            };
+            body(&mut Surface { optimum, problem: problem.on(None), top, revival })
         })
     }
 
@@ -156,7 +165,7 @@ impl Fit {
             LikelihoodProblem { engine, corpus: &shard, sample: None, addends: vec![penalties] };
         let sums = problem.sum(&optimum.point, crate::likelihood::Wanted::Derivatives(Order::Value))?;
         if survey.tally.used == self.rows()
-            && (sums.value - self.record.value).abs() <= 1e-6 + 1e-10 * sums.magnitude
+            && (sums.value - self.record.value).abs() <= 1e-6 + 1e-8 * sums.magnitude
         {
             return body(&mut problem, &selection.rows);
         }

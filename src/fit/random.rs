@@ -5,7 +5,7 @@ use super::model::Model;
 use super::result::Fit;
 use crate::data::Table;
 use crate::error::ModelError;
-use crate::inference::{LikelihoodProfile, Limit, Optimum, Quantity};
+use crate::inference::{Optimum, Quantity};
 use crate::likelihood::{Corpus, Engine, Layout, Shard, Survey};
 use crate::solve::Solution;
 use crate::{Error, Result};
@@ -38,7 +38,12 @@ impl Evidence {
         let slope = total(|[_, first, second]| first * first + second);
         let own = groups.len() as f64 / total(|[.., second]| second.abs());
         let variance = (slope / total(|[.., second]| second * second)).max(0.1 * own);
-        Ok(Self { rises: slope > 0.0, guess: Some(if slope > 0.0 { variance } else { own }.sqrt()).filter(|sd| sd.is_normal()).unwrap_or(1.0) })
+        Ok(Self {
+            rises: slope > 0.0,
+            guess: Some(if slope > 0.0 { variance } else { own }.sqrt())
+                .filter(|sd| sd.is_normal())
+                .unwrap_or(1.0),
+        })
     }
 }
 
@@ -50,13 +55,19 @@ impl Model {
         survey: &Survey,
         corpus: &dyn Corpus,
     ) -> Result<Option<(Layout, Solution)>> {
-        let evidence = Evidence::new(&mut self.engine(layout, survey), corpus.whole("a random intercept")?, &plain.point)?;
+        let evidence = Evidence::new(
+            &mut self.engine(layout, survey),
+            corpus.whole("a random intercept")?,
+            &plain.point,
+        )?;
         let freed = layout.with_free_intercepts();
         let given = freed.parameters.last().and_then(|sd| self.start.get(&sd.name));
         let start = [&plain.point[..], &[given.unwrap_or(evidence.guess).ln()]].concat();
         let outcome = self.with_ascent(&freed, survey, corpus, |ascent, _| ascent.climb(&Starts::at(start)));
         match outcome {
-            Ok(solution) if evidence.rises || super::ascent::improves(&solution, plain) => Ok(Some((freed, solution))),
+            Ok(solution) if evidence.rises || super::ascent::improves(&solution, plain) => {
+                Ok(Some((freed, solution)))
+            }
             Ok(_) => Ok(None),
             Err(Error::Solve(error)) if !evidence.rises && !super::ascent::is_final(&error.cause) => Ok(None),
             Err(error) => Err(error),
@@ -69,10 +80,12 @@ impl Fit {
     pub fn group_effects(&self, table: &Table) -> Result<Vec<GroupEffect>> {
         let Optimum { layout, point, .. } = &self.record.optimum;
         let (Some((_, column)), Some(random)) = (&layout.resolved.random, &layout.random) else {
-            let (what, remedy) = ("a group effect without a random intercept", "add `(1 | group)` to a formula");
+            let (what, remedy) =
+                ("a group effect without a random intercept", "add `(1 | group)` to a formula");
             return Err(ModelError::Unsupported { what, remedy }.into());
         };
-        let mut groups = self.on_rows(table, |problem, _| problem.engine.groups(problem.corpus.at_hand(), point))?;
+        let mut groups =
+            self.on_rows(table, |problem, _| problem.engine.groups(problem.corpus.at_hand(), point))?;
         groups.sort_by_key(|group| group.row);
         let levels = table.factor(column)?;
         let effects = groups.iter().map(|group| GroupEffect {
@@ -83,27 +96,29 @@ impl Fit {
         Ok(effects.collect())
     }
 
-    /// A fit whose standard deviation is 0, as one that has it free and negligible.
- fn revived(&self, table: &Table) -> Result<Option<Self>> {
-        /// Of the spread of a group's own intercept. The log-likelihood differs from that at 0 by its square.
+    /// A fit whose standard deviation is 0, as one that has it free and negligible, and a start for its logarithm.
+    pub(super) fn revived(&self, table: &Table) -> Result<Option<(Self, f64)>> {
+        /// As a share of the spread of a group's own intercept.
         const NEGLIGIBLE: f64 = 1e-4;
         let Optimum { layout, point, .. } = &self.record.optimum;
-        if !layout.random.as_ref().is_some_and(|random| random.vanished) {
+        if !self.has_vanished() {
             return Ok(None);
         }
-        let evidence = self.on_rows(table, |problem, _| Evidence::new(problem.engine, problem.corpus.at_hand(), point))?;
+        let evidence =
+            self.on_rows(table, |problem, _| Evidence::new(problem.engine, problem.corpus.at_hand(), point))?;
         let mut revived = self.clone();
         revived.record.optimum.layout = layout.with_free_intercepts();
         revived.record.optimum.point.push((NEGLIGIBLE * evidence.guess).ln());
-        Ok(Some(revived))
+        Ok(Some((revived, evidence.guess.ln())))
     }
 
-    /// The profile of a standard deviation that is 0, if `quantity` is that.
-    pub(super) fn vanished_profile(&self, quantity: &Quantity, level: f64, drawn: bool, table: &Table) -> Result<Option<LikelihoodProfile>> {
-        let is_sd = self.record.optimum.layout.parameters.last().is_some_and(|sd| sd.name == quantity.label());
-        let Some(revived) = is_sd.then(|| self.revived(table)).transpose()?.flatten() else { return Ok(None) };
-        let mut profile = revived.on_surface(table, |surface| surface.profile_upwards(quantity, level, drawn))?;
-        (profile.estimate, profile.interval.lower, profile.interval.lower_limit) = (0.0, 0.0, Limit::Bound);
-        Ok(Some(profile))
+    fn has_vanished(&self) -> bool {
+        self.record.optimum.layout.random.as_ref().is_some_and(|random| random.vanished)
+    }
+
+    /// Whether `quantity` is a standard deviation that is 0.
+    pub(super) fn is_vanished(&self, quantity: &Quantity) -> bool {
+        self.has_vanished()
+            && self.record.optimum.layout.parameters.last().is_some_and(|sd| sd.name == quantity.label())
     }
 }

@@ -106,7 +106,9 @@ impl Urn {
             return Ok(Self::Clusters(clusters));
         }
         // Under a random intercept, frequencies count rows within the groups that are drawn.
- let (Some(Weights::Frequency(column)), None) = (&layout.resolved.specification.weights, &layout.random) else {
+        let (Some(Weights::Frequency(column)), None) =
+            (&layout.resolved.specification.weights, &layout.random)
+        else {
             return Ok(Self::Units);
         };
         let weights = shard.table.numbers(column)?;

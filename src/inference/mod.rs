@@ -23,5 +23,6 @@ pub use hypothesis::{Hypothesis, Test, TestKind};
 pub(crate) use optimum::Optimum;
 pub(crate) use penalty::{Penalties, Penalty};
 pub use profile::LikelihoodProfile;
+pub(crate) use profile::Tracing;
 pub use quantity::{Quantity, Setting};
 pub(crate) use restricted::Surface;

@@ -33,6 +33,14 @@ pub struct LikelihoodProfile {
     pub cutoff: f64,
 }
 
+#[derive(Clone, Copy)]
+pub(crate) struct Tracing {
+    /// Whether to find the points of a curve that reaches a little beyond the interval.
+    pub(crate) drawn: bool,
+    /// Whether the quantity is a logarithm that stands in for −∞, and can only rise, in steps of about 1.
+    pub(crate) upwards: bool,
+}
+
 /// A point on one side of a profile.
 #[derive(Clone)]
 struct Probe {
@@ -103,10 +111,8 @@ impl Side<'_, '_, '_> {
                 outer = Some(probe.clone());
             }
             aim = match &outer {
-                Some(outer) if secant > inner.distance && secant < outer.distance => {
-                    secant + probe.slack.min(0.5 * (outer.distance - secant))
-                }
-                Some(outer) => inner.distance.midpoint(outer.distance),
+                Some(outer) if secant > inner.distance && secant < outer.distance => secant + probe.slack,
+                Some(outer) => inner.distance.midpoint(outer.distance) + inner.slack.min(outer.slack),
                 None if secant > inner.distance => secant.min(GROWTH * aim) + probe.slack,
                 None => GROWTH * aim,
             };
@@ -130,17 +136,12 @@ impl Side<'_, '_, '_> {
 }
 
 impl Surface<'_, '_> {
-    /// The profile interval, and with `drawn` the points of a curve that reaches a little beyond it.
-    pub(crate) fn profile(&mut self, quantity: &Quantity, level: f64, drawn: bool) -> Result<LikelihoodProfile> {
-        self.trace(quantity, level, drawn, false)
-    }
-
-    /// The same for a logarithm whose optimum is −∞, from a point far down, in steps of about 1.
-    pub(crate) fn profile_upwards(&mut self, quantity: &Quantity, level: f64, drawn: bool) -> Result<LikelihoodProfile> {
-        self.trace(quantity, level, drawn, true)
-    }
-
-    fn trace(&mut self, quantity: &Quantity, level: f64, drawn: bool, upwards: bool) -> Result<LikelihoodProfile> {
+    pub(crate) fn profile(
+        &mut self,
+        quantity: &Quantity,
+        level: f64,
+        Tracing { drawn, upwards }: Tracing,
+    ) -> Result<LikelihoodProfile> {
         let critical = Reference::new(None).critical(check_level(level)?);
         let mut target = Target::new(&self.optimum.layout, quantity)?;
         if let Target::Linear { role: Role::Fixed(_) | Role::Vanished, .. } = target {
@@ -152,12 +153,15 @@ impl Surface<'_, '_> {
         }
         let ((estimate, scale), link) = (self.locate(&mut target)?, target.link());
         let scale = if upwards { 1.0 } else { scale };
- let natural = |linked: f64| unlink(link, linked).0;
+        let natural = |linked: f64| {
+            unlink(link, if upwards && linked <= estimate { f64::NEG_INFINITY } else { linked }).0
+        };
         let spring = &mut [Spring { target, aim: estimate, width: scale }];
         let (mut limits, mut deviances) = (Vec::new(), vec![(estimate, 0.0)]);
         for sign in [-1.0, 1.0] {
             let mut side = Side { surface: self, spring, estimate, scale, sign };
-            let (distance, limit) = if upwards && sign < 0.0 { (0.0, Limit::Bound) } else { side.limit(critical)? };
+            let (distance, limit) =
+                if upwards && sign < 0.0 { (0.0, Limit::Bound) } else { side.limit(critical)? };
             limits.push((natural(estimate + sign * distance), limit));
             if drawn {
                 deviances.extend(side.curve(match limit {

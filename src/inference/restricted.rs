@@ -40,11 +40,16 @@ pub(crate) struct Surface<'a, 'l> {
     pub(crate) problem: LikelihoodProblem<'a, 'l>,
     /// The log-likelihood with any penalties, and its derivatives, at the optimum.
     pub(crate) top: Sums,
+    /// Where the last coordinate, the logarithm of a standard deviation that is 0 at the optimum, starts each
+    /// time. From far down it would not find its way up when something else is held.
+    pub(crate) revival: Option<f64>,
 }
 
 impl Surface<'_, '_> {
     /// Where the springs come to rest from `start`, and the log-likelihood there.
     pub(super) fn settle(&mut self, springs: &mut [Spring], start: &[f64]) -> Result<(Vec<f64>, f64)> {
+        let start =
+            &self.revival.map_or(start.to_vec(), |last| [&start[..start.len() - 1], &[last]].concat());
         let mut pulled = self.problem.on(None);
         springs.iter_mut().for_each(|spring| pulled.addends.push(spring));
         let point = match solve::run(&mut pulled, start, &Solver::default()) {

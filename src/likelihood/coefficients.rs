@@ -57,7 +57,10 @@ impl CoefficientMap {
             map.roles.resize(start + layout.columns(predictor).len(), Role::Omitted);
             map.spreads.resize(map.roles.len(), 1.0);
             let roles = &mut map.roles[start..];
-            if layout.is_vanished(index) { roles[0] = Role::Vanished; } else if basis.intercept { let own = std::iter::once((predictor.first, 1.0)).chain(origin(predictor, 1.0));
+            if layout.is_vanished(index) {
+                roles[0] = Role::Vanished;
+            } else if basis.intercept {
+                let own = std::iter::once((predictor.first, 1.0)).chain(origin(predictor, 1.0));
                 roles[0] = Role::Estimated(own.chain(layout.carried(predictor.parameter)).collect());
             }
             for (index, dense) in basis.dense.iter().enumerate() {

@@ -48,7 +48,7 @@ impl Layout {
             });
             let basis = match twin {
                 _ if self.is_vanished(index) => Basis::default(),
- Some(twin) => twin.basis.clone(),
+                Some(twin) => twin.basis.clone(),
                 None => {
                     let intercept = self.parameters[own.parameter].encoding.has_intercept();
                     Conditioner { corpus, parameter: own.parameter }.basis(intercept, absorbed, own)?

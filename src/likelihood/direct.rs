@@ -40,7 +40,9 @@ impl Callee {
     /// The value and its derivatives on dual numbers. Those reach the second order only.
     pub(super) fn direct(&self, slots: &Slots, values: &[f64], depth: Depth) -> Result<Vec<f64>> {
         let order = match depth {
-            Depth::To(0) => return Ok(vec![self.total(slots.rows, &|feed, row| values[slots.at(feed, row)])]),
+            Depth::To(0) => {
+                return Ok(vec![self.total(slots.rows, &|feed, row| values[slots.at(feed, row)])]);
+            }
             Depth::To(1) => Order::Gradient,
             Depth::To(_) => Order::Hessian,
             Depth::Along(_) => return Ok(stable(&self.record_unit(slots, values)?, depth)),
@@ -52,8 +54,8 @@ impl Callee {
                 Direct::linear(values[slot], chosen.map(|variable| f64::from(variable == slot)))
             };
             store_directions(chosen, &self.total(slots.rows, &source), slots.variables, order, &mut outputs);
-}
-Ok(outputs)
+        }
+        Ok(outputs)
     }
 }
 

@@ -46,10 +46,11 @@ impl<'l> Engine<'l> {
     /// `extents` describes the data arguments over all `rows` rows. It may be empty.
     pub(crate) fn new(function: Function, layout: &'l Layout, extents: &[Extent], rows: usize) -> Self {
         let predictors = layout.predictors.len() - usize::from(layout.random.is_some());
- let is_shifted = |index| layout.random.as_ref().is_some_and(|random| random.predictor == index);
+        let is_shifted = |index| layout.random.as_ref().is_some_and(|random| random.predictor == index);
         let mut frame = Frame { per_row: vec![false; predictors], predictors, ..Frame::default() };
         let variable = |index| Input {
-            active: layout.is_free(index) || is_shifted(index), stage: if layout.is_uniform(index) && !is_shifted(index) { Stage::Uniform } else { Stage::Lane },
+            active: layout.is_free(index) || is_shifted(index),
+            stage: if layout.is_uniform(index) && !is_shifted(index) { Stage::Uniform } else { Stage::Lane },
             sign: Sign::of_minimum(
                 layout.parameters[layout.predictors[index].parameter].constraint.bounds().0,
             ),
@@ -87,7 +88,7 @@ impl<'l> Engine<'l> {
         }
         let callee = Callee { function, frame, loss: None };
         let nodes = layout.random.as_ref().map_or(Vec::new(), |random| gauss_hermite(random.nodes));
- Self { layout, callee, data_feeds, inputs, nodes, evaluators: Vec::new(), spare: Mutex::default() }
+        Self { layout, callee, data_feeds, inputs, nodes, evaluators: Vec::new(), spare: Mutex::default() }
     }
 
     /// The sum over `units` at `point`.
@@ -192,7 +193,11 @@ impl<'l> Engine<'l> {
     /// The programs that a pass up to `order` runs.
     pub(super) fn depths(&self, order: Order) -> impl Iterator<Item = Depth> + use<> {
         let depths = match &self.layout.random {
-            Some(random) => [Some(Depth::To(0)), Some(Depth::To(2)), (order > Order::Value && !random.vanished).then_some(Depth::Along(random.predictor))],
+            Some(random) => [
+                Some(Depth::To(0)),
+                Some(Depth::To(2)),
+                (order > Order::Value && !random.vanished).then_some(Depth::Along(random.predictor)),
+            ],
             None => [Some(Depth::To(order as usize)), None, None],
         };
         depths.into_iter().flatten()

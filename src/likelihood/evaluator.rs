@@ -125,7 +125,8 @@ impl Evaluator {
 
     pub(super) fn compile(&mut self, depth: Depth) {
         if self.plans.iter().all(|plan| plan.0 != depth) {
-            self.plans.push((depth, Plan::new(&mut self.paths, self.slots.len(), self.slots.variables, depth)));
+            self.plans
+                .push((depth, Plan::new(&mut self.paths, self.slots.len(), self.slots.variables, depth)));
         }
     }
 
@@ -210,7 +211,7 @@ impl Ready<'_> {
         direct: &[(usize, usize)],
     ) -> Result<Outcome> {
         let slots = &self.evaluator.slots;
-        
+
         for lane in 0..len {
             if self.output_registers().all(|register| registers.get(register, BLOCK)[lane].is_finite()) {
                 continue;

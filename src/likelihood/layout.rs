@@ -121,7 +121,7 @@ impl Layout {
             layout.add_parameter(signature, (argument, shape), encoding, survey)?;
         }
         layout.add_random_intercept(signature)?;
- layout.check_size_and_baselines()?;
+        layout.check_size_and_baselines()?;
         for (name, value) in layout.resolved.specification.fixed.clone() {
             for (place, value) in layout.assignments(&name, value)? {
                 let fixed = &mut layout.predictors[place.predictor].fixed;
@@ -138,7 +138,8 @@ impl Layout {
             data_levels,
             parameters: Vec::new(),
             predictors: Vec::new(),
-            absorptions: Vec::new(), random: None,
+            absorptions: Vec::new(),
+            random: None,
             dimension: 0,
         }
     }
@@ -204,20 +205,38 @@ impl Layout {
         let nodes = specification.nodes.unwrap_or(1);
         let Some((parameter, _)) = self.resolved.random else {
             let remedy = "add `(1 | group)` to a formula, or remove the nodes";
-            return if nodes == 1 { Ok(()) } else { unsupported("quadrature without a random intercept", remedy) };
+            return if nodes == 1 {
+                Ok(())
+            } else {
+                unsupported("quadrature without a random intercept", remedy)
+            };
         };
         let predictors = self.predictors_of(parameter);
-        if signature.takes_rows() || predictors.len() != 1 || matches!(self.parameters[parameter].constraint, Constraint::Closed { .. }) {
-            return unsupported("a random intercept in a vector, under a closed bound or with `Rows`", "put it in a scalar parameter of single rows");
+        if signature.takes_rows()
+            || predictors.len() != 1
+            || matches!(self.parameters[parameter].constraint, Constraint::Closed { .. })
+        {
+            return unsupported(
+                "a random intercept in a vector, under a closed bound or with `Rows`",
+                "put it in a scalar parameter of single rows",
+            );
         } else if let Some(Weights::Sampling(_)) = specification.weights {
-            return unsupported("a random intercept with sampling weights", "drop it, and cluster the standard errors");
+            return unsupported(
+                "a random intercept with sampling weights",
+                "drop it, and cluster the standard errors",
+            );
         } else if !(1..=MOST_NODES).contains(&nodes) {
             let (name, expected) = ("the number of nodes".to_owned(), format!("from 1 to {MOST_NODES}"));
             return Err(ModelError::InvalidValue { name, value: nodes as f64, expected }.into());
         }
         let name = if self.entry("sd").is_some() { "group_sd" } else { "sd" }.to_owned();
         self.predictors.push(PredictorLayout::new(name.clone(), self.parameters.len()));
-        self.parameters.push(Parameter { entries: vec![name.clone()], name, constraint: Constraint::Positive, encoding: constant_encoding() });
+        self.parameters.push(Parameter {
+            entries: vec![name.clone()],
+            name,
+            constraint: Constraint::Positive,
+            encoding: constant_encoding(),
+        });
         self.random = Some(RandomIntercept { predictor: predictors.start, nodes, vanished: false });
         Ok(())
     }
@@ -231,7 +250,8 @@ impl Layout {
     pub(crate) fn with_free_intercepts(&self) -> Self {
         let mut freed = self.clone();
         if let (Some(random), Some(sd)) = (&mut freed.random, freed.predictors.last_mut()) {
-            (random.vanished, sd.basis) = (false, Basis { intercept: true, constant: vec![1.0], ..Basis::default() });
+            (random.vanished, sd.basis) =
+                (false, Basis { intercept: true, constant: vec![1.0], ..Basis::default() });
             freed.dimension += 1;
         }
         freed

@@ -77,7 +77,13 @@ struct NodeSums {
 }
 
 impl Pass<'_> {
-    pub(super) fn sum_mixed(&self, random: &RandomIntercept, block: &Block, work: &mut Workspace, sums: &mut Sums) -> Result<Option<Halt>> {
+    pub(super) fn sum_mixed(
+        &self,
+        random: &RandomIntercept,
+        block: &Block,
+        work: &mut Workspace,
+        sums: &mut Sums,
+    ) -> Result<Option<Halt>> {
         let Integrated { groups, gradients } = match self.integrate(random, block, work, sums)? {
             Ok(integrated) => integrated,
             Err(halt) => return Ok(Some(halt)),
@@ -105,7 +111,9 @@ impl Pass<'_> {
         let ln_sd = coordinate.map_or(own.basis.shift, |coordinate| self.point[coordinate]);
         let mut integration = Integration {
             rows: Shifted::new(self, block, work, random.predictor),
-            groups: (0..block.len).map(|lane| Group { row: block.rows(0).get(lane), ..Group::default() }).collect(),
+            groups: (0..block.len)
+                .map(|lane| Group { row: block.rows(0).get(lane), ..Group::default() })
+                .collect(),
             nodes: if random.vanished { &[(0.0, 0.0)] } else { &self.engine.nodes },
             dimension: self.point.len(),
             prior: (!random.vanished).then(|| (ln_sd, (-2.0 * ln_sd).exp())),
@@ -126,7 +134,9 @@ impl Integration<'_> {
             Err(trouble) => Err(trouble),
         };
         match shares {
-            Ok(shares) if wanted.order() > Order::Value => self.differentiate(&shares, wanted.order() == Order::Hessian, sums),
+            Ok(shares) if wanted.order() > Order::Value => {
+                self.differentiate(&shares, wanted.order() == Order::Hessian, sums)
+            }
             other => Ok(other.map(|_| Vec::new())),
         }
     }
@@ -142,7 +152,8 @@ impl Integration<'_> {
     /// Newton's method in every group at once. A step that loses, or leaves the domain, is halved.
     fn find_modes(&mut self) -> Attempt<()> {
         let (count, precision) = (self.groups.len(), self.precision());
-        let (mut trials, mut best, mut settled) = (vec![0.0; count], vec![f64::NEG_INFINITY; count], vec![false; count]);
+        let (mut trials, mut best, mut settled) =
+            (vec![0.0; count], vec![f64::NEG_INFINITY; count], vec![false; count]);
         for _ in 0..MOST_MODE_STEPS {
             let (mut sums, mut magnitude) = (vec![[0.0; 3]; count], 0.0);
             let trouble = self.rows.evaluate(Depth::To(2), &trials, &mut |outputs| {
@@ -166,7 +177,8 @@ impl Integration<'_> {
                     continue;
                 }
                 let h = precision - curvature;
-                (best[index], group.mode, group.rows, group.spread) = (height, u, sums[index], h.sqrt().recip());
+                (best[index], group.mode, group.rows, group.spread) =
+                    (height, u, sums[index], h.sqrt().recip());
                 if !settled[index] {
                     let reach = 2.0 * u.abs().max(precision.sqrt().recip());
                     let step = (slope - precision * u) / if h > 0.0 { h } else { precision };
@@ -182,7 +194,10 @@ impl Integration<'_> {
     }
 
     fn shifts(&self, node: f64) -> Vec<f64> {
-        self.groups.iter().map(|group| if node == 0.0 { group.mode } else { group.mode + node * group.spread }).collect()
+        self.groups
+            .iter()
+            .map(|group| if node == 0.0 { group.mode } else { group.mode + node * group.spread })
+            .collect()
     }
 
     /// Sets each group's F, and returns π by node and then by group.
@@ -204,12 +219,14 @@ impl Integration<'_> {
             shares.iter_mut().for_each(|node| node[index] = (node[index] - highest).exp());
             let total: f64 = shares.iter().map(|node| node[index]).sum();
             shares.iter_mut().for_each(|node| node[index] /= total);
-            group.value = highest + total.ln() + self.prior.map_or(0.0, |(ln_sd, _)| group.spread.ln() - ln_sd);
+            group.value =
+                highest + total.ln() + self.prior.map_or(0.0, |(ln_sd, _)| group.spread.ln() - ln_sd);
             if !group.value.is_finite() {
                 return Ok(Err(Trouble::NotFinite { group: index }));
             }
         }
-        *magnitude += magnitudes + self.prior.map_or(0.0, |(ln_sd, _)| self.groups.len() as f64 * (1.0 + 2.0 * ln_sd.abs()));
+        *magnitude += magnitudes
+            + self.prior.map_or(0.0, |(ln_sd, _)| self.groups.len() as f64 * (1.0 + 2.0 * ln_sd.abs()));
         Ok(Ok(shares))
     }
 
@@ -222,10 +239,15 @@ impl Integration<'_> {
 
     fn sum_nodes(&mut self, shares: &[Vec<f64>], second: bool, sums: &mut Sums) -> Attempt<NodeSums> {
         let (count, precision, dimension) = (self.groups.len(), self.precision(), self.dimension);
-        let mut total = NodeSums { moments: vec![[0.0; 5]; count], cross: [self.matrix(), self.matrix()], slopes: Vec::new() };
+        let mut total = NodeSums {
+            moments: vec![[0.0; 5]; count],
+            cross: [self.matrix(), self.matrix()],
+            slopes: Vec::new(),
+        };
         for (&(c, _), shares) in self.nodes.iter().zip(shares) {
             let (shifts, mut gradients, mut crosses) = (self.shifts(c), self.matrix(), self.matrix());
-            let (mut slopes, mut curvatures): (Vec<f64>, _) = (shifts.iter().map(|u| -precision * u).collect(), vec![-precision; count]);
+            let (mut slopes, mut curvatures): (Vec<f64>, _) =
+                (shifts.iter().map(|u| -precision * u).collect(), vec![-precision; count]);
             let moves = second && self.prior.is_some();
             finished!(self.rows.evaluate(Depth::To(2), &shifts, &mut |outputs| {
                 outputs.add_sums(1, |group, value| slopes[group] += value);
@@ -244,8 +266,13 @@ impl Integration<'_> {
                 if let Some(coordinate) = self.coordinate.filter(|_| second) {
                     sums.add_curvature(coordinate, coordinate, -2.0 * share * precision * u * u);
                 }
-                let (slope, curvature, row) = (slopes[group], curvatures[group], group * dimension..(group + 1) * dimension);
-                add_scaled(&mut total.moments[group], share, &[slope, c * slope, curvature, c * curvature, c * c * curvature]);
+                let (slope, curvature, row) =
+                    (slopes[group], curvatures[group], group * dimension..(group + 1) * dimension);
+                add_scaled(
+                    &mut total.moments[group],
+                    share,
+                    &[slope, c * slope, curvature, c * curvature, c * c * curvature],
+                );
                 add_scaled(&mut total.cross[0][row.clone()], share, &crosses[row.clone()]);
                 add_scaled(&mut total.cross[1][row.clone()], share * c, &crosses[row]);
             }
@@ -268,14 +295,22 @@ impl Integration<'_> {
             return Ok(Ok(slopes.swap_remove(0).0));
         }
         // ∂F/∂τ, and from it the factor λ₂ of the second derivatives of G_uu.
-        let pull: Vec<f64> = self.groups.iter().zip(&moments).map(|(group, moments)| moments[1] + group.spread.recip()).collect();
-        let second_factors: Vec<f64> = self.groups.iter().zip(&pull).map(|(group, pull)| 0.5 * pull * group.spread.powi(3)).collect();
+        let pull: Vec<f64> = self
+            .groups
+            .iter()
+            .zip(&moments)
+            .map(|(group, moments)| moments[1] + group.spread.recip())
+            .collect();
+        let second_factors: Vec<f64> =
+            self.groups.iter().zip(&pull).map(|(group, pull)| 0.5 * pull * group.spread.powi(3)).collect();
         // At the mode: G_uγ, G_uuγ and G_uuuγ, and G_uuu and G_uuuu.
         let (mut mixed, mut higher) = ([self.matrix(), self.matrix(), self.matrix()], vec![[0.0; 2]; count]);
         let (shifts, along) = (self.shifts(0.0), self.rows.along());
         finished!(self.rows.evaluate(along, &shifts, &mut |outputs| {
-            (0..2).for_each(|index| outputs.add_sums(3 + index, |group, value| higher[group][index] += value));
-            (0..2 + usize::from(second)).for_each(|index| outputs.add_gradients(1 + index, &mut mixed[index]));
+            (0..2)
+                .for_each(|index| outputs.add_sums(3 + index, |group, value| higher[group][index] += value));
+            (0..2 + usize::from(second))
+                .for_each(|index| outputs.add_gradients(1 + index, &mut mixed[index]));
             if second {
                 outputs.add_curvatures(2, 0, |group| second_factors[group]);
                 outputs.add_curvatures(1, 1, |_| 1.0);
@@ -288,7 +323,8 @@ impl Integration<'_> {
             self.add_prior(&mut mixed[0], index, 2.0 * precision * u);
             self.add_prior(&mut mixed[1], index, 2.0 * precision);
             let [mode_slope, spread_slope, third_slope] = mixed.each_mut().map(|matrix| &mut matrix[row()]);
-            let ([a, b], lambda2) = (cross.each_mut().map(|matrix| &mut matrix[row()]), second_factors[index]);
+            let ([a, b], lambda2) =
+                (cross.each_mut().map(|matrix| &mut matrix[row()]), second_factors[index]);
             // λ₁ is the factor of the second derivatives of G_u, which come with those of û.
             let lambda1 = (moments[index][0] + lambda2 * third) * tau * tau;
             first_factors[index] = lambda1;
@@ -336,7 +372,11 @@ impl Sums {
         for (row, entries) in self.hessian.chunks_exact_mut(a.len()).enumerate() {
             let (own_a, own_b) = (factor * a[row], factor * b[row]);
             if own_a != 0.0 || own_b != 0.0 {
-                entries[..=row].iter_mut().zip(a).zip(b).for_each(|((entry, a), b)| *entry += own_a * b + own_b * a);
+                entries[..=row]
+                    .iter_mut()
+                    .zip(a)
+                    .zip(b)
+                    .for_each(|((entry, a), b)| *entry += own_a * b + own_b * a);
             }
         }
     }

@@ -4,12 +4,12 @@ use super::assemble::{Assembly, Scratch};
 use super::engine::{DataFeed, Engine};
 use super::evaluator::{Lesson, Outcome, Ready};
 use super::frame::Slots;
-use super::shifted::Stretch;
 use super::kernels::{multiply, sum, sum_of_products};
 use super::plan::Routing;
 use super::predictor::{Packed, Predictor};
 use super::reduce::{Sums, Wanted};
 use super::shard::Shard;
+use super::shifted::Stretch;
 use super::units::{Block, Span, Units};
 use crate::Result;
 use crate::graph::{BLOCK, Depth, LANE_GROUP, Registers, Stage, pair_index};
@@ -23,8 +23,8 @@ pub(super) struct Workspace {
     /// By variable.
     pub(super) packed: Vec<Packed>,
     pub(super) routing: Routing,
- pub(super) scratch: Scratch,
- pub(super) stretches: Vec<Stretch>,
+    pub(super) scratch: Scratch,
+    pub(super) stretches: Vec<Stretch>,
 }
 
 /// Why a chunk stopped early.
@@ -52,10 +52,14 @@ impl<'a> Pass<'a> {
         point: &'a [f64],
         wanted: Wanted,
     ) -> Self {
-        let predictors: Vec<Predictor<'a>> = (engine.layout.predictors[..engine.callee.frame.predictors].iter())
-            .map(|own| Predictor::new(&shard.columns[own.parameter], &own.basis, own.first))
-            .collect();
-        let wanted_of_each = engine.evaluators.iter().flat_map(|evaluator| engine.depths(wanted.order()).map(move |depth| (evaluator, depth)));
+        let predictors: Vec<Predictor<'a>> = (engine.layout.predictors[..engine.callee.frame.predictors]
+            .iter())
+        .map(|own| Predictor::new(&shard.columns[own.parameter], &own.basis, own.first))
+        .collect();
+        let wanted_of_each = engine
+            .evaluators
+            .iter()
+            .flat_map(|evaluator| engine.depths(wanted.order()).map(move |depth| (evaluator, depth)));
         let ready = wanted_of_each.filter_map(|(evaluator, depth)| {
             let slots = &evaluator.slots;
             let uniform = |slot| predictors.get(slots.feed_of(slot)).map_or(f64::NAN, |own| own.base(point));
@@ -82,7 +86,10 @@ impl<'a> Pass<'a> {
 
     /// The evaluator of single rows under a random intercept.
     pub(super) fn at_depth(&self, depth: Depth) -> &Ready<'a> {
-        self.ready.iter().find(|ready| ready.depth == depth).expect("the engine compiles every depth that it lists")
+        self.ready
+            .iter()
+            .find(|ready| ready.depth == depth)
+            .expect("the engine compiles every depth that it lists")
     }
 
     /// The numbers of a feed that is not a predictor. `None` stands for a parameter that is in every row.
@@ -101,8 +108,8 @@ impl<'a> Pass<'a> {
     ) -> Result<Option<Halt>> {
         for (index, block) in blocks.iter().enumerate() {
             let halt = match (&self.engine.layout.random, self.ready(block)) {
- (Some(random), _) => self.sum_mixed(random, block, work, sums)?,
- (_, Some(ready)) => {
+                (Some(random), _) => self.sum_mixed(random, block, work, sums)?,
+                (_, Some(ready)) => {
                     let halt = self.evaluate(ready, block, work)?;
                     if halt.is_none() {
                         self.announce(blocks.get(index + 1), work);
@@ -127,8 +134,14 @@ impl<'a> Pass<'a> {
         work: &mut Workspace,
     ) -> Result<Option<Halt>> {
         work.registers.reserve(ready.registers());
-        self.load(&ready.evaluator.slots, &|position| block.rows(position), &mut work.registers, &mut work.packed);
-        let outcome = ready.run(self.set, &self.engine.callee, &mut work.registers, block.len, &mut work.routing)?;
+        self.load(
+            &ready.evaluator.slots,
+            &|position| block.rows(position),
+            &mut work.registers,
+            &mut work.packed,
+        );
+        let outcome =
+            ready.run(self.set, &self.engine.callee, &mut work.registers, block.len, &mut work.routing)?;
         Ok(match outcome {
             Outcome::Done => None,
             Outcome::Learn(lessons) => Some(Halt::Learn { size: block.size, lessons }),
@@ -138,14 +151,22 @@ impl<'a> Pass<'a> {
 
     /// Fills the input registers, and `packed` with the columns of each variable. `rows` gives the rows at each
     /// position of the units.
-    pub(super) fn load<'r>(&self, slots: &Slots, rows: &dyn Fn(usize) -> Span<'r>, registers: &mut Registers, packed: &mut Vec<Packed>) {
+    pub(super) fn load<'r>(
+        &self,
+        slots: &Slots,
+        rows: &dyn Fn(usize) -> Span<'r>,
+        registers: &mut Registers,
+        packed: &mut Vec<Packed>,
+    ) {
         packed.resize_with(slots.variables.max(packed.len()), Packed::default);
         for feed in 0..self.engine.callee.frame.per_row.len() {
             for (slot, span) in slots.of(feed).zip((0..).map(rows)) {
                 let lanes = span.len().next_multiple_of(LANE_GROUP);
                 let values = registers.get_mut(slot, lanes);
                 match self.predictors.get(feed) {
-                    Some(_) if self.engine.inputs[feed].stage == Stage::Uniform => packed[slot].sparse.clear(),
+                    Some(_) if self.engine.inputs[feed].stage == Stage::Uniform => {
+                        packed[slot].sparse.clear()
+                    }
                     Some(predictor) => {
                         predictor.pack(self.set, span, lanes, &mut packed[slot]);
                         predictor.evaluate(self.set, self.point, span, &packed[slot], values);

@@ -1,6 +1,5 @@
 //! The programs that give every known path's derivatives, and the running of them on a block.
 
-
 use crate::graph::{BLOCK, Depth, Id, LANE_GROUP, Paths, Program, Registers, Uniforms};
 
 use crate::real::simd::InstructionSet;

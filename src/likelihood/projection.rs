@@ -146,7 +146,9 @@ impl Projection {
         for index in fitted.predictors_of(parameter) {
             let own = &fitted.predictors[index];
             let (first, mut basis) = (self.coordinates.len(), own.basis.clone());
-            if fitted.is_vanished(index) { basis.shift = f64::NEG_INFINITY; } else if fitted.absorptions.iter().any(|absorption| absorption.predictor == index) {
+            if fitted.is_vanished(index) {
+                basis.shift = f64::NEG_INFINITY;
+            } else if fitted.absorptions.iter().any(|absorption| absorption.predictor == index) {
                 basis.intercept = true;
                 self.coordinates.push((origin(own, -1.0).collect(), 0.0));
             }

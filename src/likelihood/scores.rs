@@ -25,12 +25,21 @@ pub(crate) struct UnitScore<'a> {
 
 impl Engine<'_> {
     /// Calls `visit` for each of `units`, in their order. Fails at one that is not finite.
-    pub(crate) fn for_each_score(&mut self, shard: &Shard<'_>, units: &Units, point: &[f64], visit: &mut dyn FnMut(UnitScore<'_>)) -> Result<()> {
+    pub(crate) fn for_each_score(
+        &mut self,
+        shard: &Shard<'_>,
+        units: &Units,
+        point: &[f64],
+        visit: &mut dyn FnMut(UnitScore<'_>),
+    ) -> Result<()> {
         self.for_each_block(shard, units, point, Order::Gradient, &mut |pass, block, work| {
-            let Some(random) = &pass.engine.layout.random else { return pass.visit_scores(block, work, visit) };
+            let Some(random) = &pass.engine.layout.random else {
+                return pass.visit_scores(block, work, visit);
+            };
             let visit_groups = |Integrated { groups, gradients }| {
                 for (index, group) in groups.iter().enumerate() {
-                    let score: Vec<_> = gradients[index * point.len()..][..point.len()].iter().copied().enumerate().collect();
+                    let score: Vec<_> =
+                        gradients[index * point.len()..][..point.len()].iter().copied().enumerate().collect();
                     visit(UnitScore { row: group.row, weight: 1.0, value: group.value, score: &score });
                 }
             };
@@ -43,13 +52,23 @@ impl Engine<'_> {
         let mut groups = Vec::new();
         self.for_each_block(shard, &shard.units, point, Order::Value, &mut |pass, block, work| {
             let Some(random) = &pass.engine.layout.random else { return Ok(None) };
-            Ok(pass.integrate(random, block, work, &mut Sums::default())?.map(|own| groups.extend(own.groups)).err())
+            Ok(pass
+                .integrate(random, block, work, &mut Sums::default())?
+                .map(|own| groups.extend(own.groups))
+                .err())
         })?;
         Ok(groups)
     }
 
     /// Runs `body` on each block in turn, and again on a block that halted to have a path recorded.
-    fn for_each_block(&mut self, shard: &Shard<'_>, units: &Units, point: &[f64], order: Order, body: &mut BlockVisit<'_>) -> Result<()> {
+    fn for_each_block(
+        &mut self,
+        shard: &Shard<'_>,
+        units: &Units,
+        point: &[f64],
+        order: Order,
+        body: &mut BlockVisit<'_>,
+    ) -> Result<()> {
         let mut pending = &units.blocks[..];
         loop {
             self.prepare(units, order);

@@ -105,7 +105,9 @@ impl<'t> Shard<'t> {
         if layout.random.is_some() {
             columns.push(Columns::new(Design { pieces: vec![Piece::Intercept], offset: None }, None));
         }
-        let weights = resolved.specification.weights
+        let weights = resolved
+            .specification
+            .weights
             .as_ref()
             .map(|weights| table.numeric(weights.column()))
             .transpose()?;

@@ -11,7 +11,6 @@ use super::units::Block;
 use crate::Result;
 use crate::graph::{BLOCK, Depth, LANE_GROUP, Registers, pair_index};
 
-
 /// Up to a register of the block's rows, read once.
 #[derive(Default)]
 pub(super) struct Stretch {
@@ -60,7 +59,9 @@ impl Outputs<'_> {
     fn mixed(&self, times: usize, variable: usize) -> Output {
         match times {
             0 => Output { times, offset: 1 + variable },
-            _ => Output { times: times - 1, offset: 1 + self.variables() + pair_index(self.shifted, variable) },
+            _ => {
+                Output { times: times - 1, offset: 1 + self.variables() + pair_index(self.shifted, variable) }
+            }
         }
     }
 
@@ -70,24 +71,34 @@ impl Outputs<'_> {
 
     /// Adds each group's sum of the derivative `times` in the shift.
     pub(super) fn add_sums(&self, times: usize, mut add: impl FnMut(usize, f64)) {
-        let output = times.checked_sub(1).map_or(Output { times, offset: 0 }, |times| self.mixed(times, self.shifted));
+        let output =
+            times.checked_sub(1).map_or(Output { times, offset: 0 }, |times| self.mixed(times, self.shifted));
         self.stretch.groups.iter().zip(self.get(output)).for_each(|(&group, &value)| add(group, value));
     }
 
     /// Adds the gradient of that sum in the coordinates to the group's row of `gradients`.
     pub(super) fn add_gradients(&self, times: usize, gradients: &mut [f64]) {
         let dimension = self.pass.point.len();
-        for (variable, (predictor, packed)) in self.pass.predictors.iter().zip(&self.stretch.packed).enumerate() {
+        for (variable, (predictor, packed)) in
+            self.pass.predictors.iter().zip(&self.stretch.packed).enumerate()
+        {
             let (outer, groups) = (self.get(self.mixed(times, variable)), &self.stretch.groups);
             if let Some(coordinate) = predictor.intercept() {
-                groups.iter().zip(outer).for_each(|(group, outer)| gradients[group * dimension + coordinate] += outer);
+                groups
+                    .iter()
+                    .zip(outer)
+                    .for_each(|(group, outer)| gradients[group * dimension + coordinate] += outer);
             }
             let dense = predictor.dense();
             for (lane, (group, outer)) in groups.iter().zip(outer).enumerate() {
                 let row = &mut gradients[group * dimension..][dense.clone()];
-                row.iter_mut().enumerate().for_each(|(index, sum)| *sum += outer * packed.dense.get(index, BLOCK)[lane]);
+                row.iter_mut()
+                    .enumerate()
+                    .for_each(|(index, sum)| *sum += outer * packed.dense.get(index, BLOCK)[lane]);
             }
-            for (lane, coordinate, slope) in packed.sparse.iter().flat_map(|sparse| sparse.entries(groups.len())) {
+            for (lane, coordinate, slope) in
+                packed.sparse.iter().flat_map(|sparse| sparse.entries(groups.len()))
+            {
                 gradients[groups[lane] * dimension + coordinate] += outer[lane] * slope;
             }
         }
@@ -100,7 +111,10 @@ impl Outputs<'_> {
         for pair in 0..pairs {
             let sums = self.stretch.stored.get_mut(self.inputs + triangle * pairs + pair, len);
             let values = self.registers.get(first + 1 + variables + pair, len);
-            sums.iter_mut().zip(values).zip(&self.stretch.groups).for_each(|((sum, value), &group)| *sum += factor(group) * value);
+            sums.iter_mut()
+                .zip(values)
+                .zip(&self.stretch.groups)
+                .for_each(|((sum, value), &group)| *sum += factor(group) * value);
         }
     }
 }
@@ -117,7 +131,9 @@ impl<'a> Shifted<'a> {
         let slots = &pass.at_depth(Depth::To(0)).evaluator.slots;
         let count = block.all().len().div_ceil(BLOCK);
         work.stretches.resize_with(count.max(work.stretches.len()), Stretch::default);
-        for ((first, span), stretch) in (0..).step_by(BLOCK).zip(block.all().pieces()).zip(&mut work.stretches) {
+        for ((first, span), stretch) in
+            (0..).step_by(BLOCK).zip(block.all().pieces()).zip(&mut work.stretches)
+        {
             stretch.len = span.len();
             stretch.groups.clear();
             stretch.groups.extend((0..block.len).cycle().skip(first % block.len).take(span.len()));
@@ -130,30 +146,49 @@ impl<'a> Shifted<'a> {
     }
 
     pub(super) fn along(&self) -> Depth {
- Depth::Along(self.shifted)
-}
+        Depth::Along(self.shifted)
+    }
 
     /// Runs the row function with `shifts[group]` added to the predictor, and shows `visit` the outputs.
-    pub(super) fn evaluate(&mut self, depth: Depth, shifts: &[f64], visit: &mut dyn FnMut(&mut Outputs<'_>)) -> Result<Option<Trouble>> {
+    pub(super) fn evaluate(
+        &mut self,
+        depth: Depth,
+        shifts: &[f64],
+        visit: &mut dyn FnMut(&mut Outputs<'_>),
+    ) -> Result<Option<Trouble>> {
         let (pass, ready) = (self.pass, self.pass.at_depth(depth));
-        let (inputs, Workspace { registers, routing, stretches, .. }) = (ready.evaluator.slots.len(), &mut *self.work);
+        let (inputs, Workspace { registers, routing, stretches, .. }) =
+            (ready.evaluator.slots.len(), &mut *self.work);
         registers.reserve(ready.registers());
         for (span, stretch) in self.block.all().pieces().zip(stretches) {
             let (len, lanes) = (span.len(), span.len().next_multiple_of(LANE_GROUP));
-            (0..inputs).for_each(|slot| registers.get_mut(slot, lanes).copy_from_slice(stretch.stored.get(slot, lanes)));
+            (0..inputs).for_each(|slot| {
+                registers.get_mut(slot, lanes).copy_from_slice(stretch.stored.get(slot, lanes))
+            });
             let predictor = registers.get_mut(self.shifted, lanes);
             predictor.iter_mut().zip(&stretch.groups).for_each(|(value, &group)| *value += shifts[group]);
             match ready.run(pass.set, &pass.engine.callee, registers, len, routing)? {
                 Outcome::Done => {}
                 Outcome::Learn(lessons) => return Ok(Some(Trouble::Halt(Halt::Learn { size: 1, lessons }))),
-                Outcome::NotFinite { lane } => return Ok(Some(Trouble::NotFinite { group: stretch.groups[lane] })),
+                Outcome::NotFinite { lane } => {
+                    return Ok(Some(Trouble::NotFinite { group: stretch.groups[lane] }));
+                }
             }
             if let Some(column) = pass.weights {
                 let mut weights = [0.0; BLOCK];
                 span.gather(column, &mut weights[..lanes], |weight| weight);
-                ready.output_registers().for_each(|register| multiply(pass.set, registers.get_mut(register, lanes), &weights));
+                ready
+                    .output_registers()
+                    .for_each(|register| multiply(pass.set, registers.get_mut(register, lanes), &weights));
             }
-            visit(&mut Outputs { pass, stretch, registers, first: ready.value_register(), inputs, shifted: self.shifted });
+            visit(&mut Outputs {
+                pass,
+                stretch,
+                registers,
+                first: ready.value_register(),
+                inputs,
+                shifted: self.shifted,
+            });
         }
         Ok(None)
     }
@@ -161,17 +196,32 @@ impl<'a> Shifted<'a> {
     /// Adds XᵀWX, where W is the first triangle plus the second times its group's factor.
     pub(super) fn assemble(&mut self, factor: impl Fn(usize) -> f64, sums: &mut Sums) {
         let Pass { set, predictors, .. } = self.pass;
-        let (first, pairs) = (self.pass.at_depth(Depth::To(0)).evaluator.slots.len(), pair_index(predictors.len(), 0));
+        let (first, pairs) =
+            (self.pass.at_depth(Depth::To(0)).evaluator.slots.len(), pair_index(predictors.len(), 0));
         self.work.scratch.upcoming.clear();
         for (_, stretch) in self.block.all().pieces().zip(&mut self.work.stretches) {
             for register in first..first + pairs {
                 let (sums, read) = stretch.stored.split(register, stretch.len);
-                sums.iter_mut().zip(read(register + pairs)).zip(&stretch.groups).for_each(|((sum, value), &group)| *sum += factor(group) * value);
+                sums.iter_mut()
+                    .zip(read(register + pairs))
+                    .zip(&stretch.groups)
+                    .for_each(|((sum, value), &group)| *sum += factor(group) * value);
             }
             let (len, lanes) = (stretch.len, stretch.len.next_multiple_of(LANE_GROUP));
-            let (slots, packed, registers) = (&|predictor| predictor..predictor + 1, &stretch.packed, &stretch.stored);
-            Assembly { set: *set, predictors, slots, packed, registers, slopes: None, curvatures: Some(first), len, lanes }
-                .add_to(sums, &mut self.work.scratch);
+            let (slots, packed, registers) =
+                (&|predictor| predictor..predictor + 1, &stretch.packed, &stretch.stored);
+            Assembly {
+                set: *set,
+                predictors,
+                slots,
+                packed,
+                registers,
+                slopes: None,
+                curvatures: Some(first),
+                len,
+                lanes,
+            }
+            .add_to(sums, &mut self.work.scratch);
         }
     }
 }

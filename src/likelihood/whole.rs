@@ -6,7 +6,7 @@ use std::borrow::Cow;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::direct::{direction_sets,  store_directions, stable};
+use super::direct::{direction_sets, stable, store_directions};
 use super::function::{DIRECTIONS, Direct};
 use super::inputs::Source;
 use super::pass::{Halt, Pass, Workspace};

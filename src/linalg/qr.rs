@@ -37,6 +37,11 @@ impl Qr {
         }
     }
 
+    /// The rows of the matrix.
+    pub fn rows(&self) -> usize {
+        self.rows
+    }
+
     /// Column `j` of R, down to the diagonal.
     #[inline]
     pub fn column(&self, j: usize) -> &[f64] {

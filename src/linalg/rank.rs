@@ -11,9 +11,11 @@ pub(crate) fn dependent_columns(matrix: &[f64], thresholds: &[f64]) -> Vec<bool>
     let mut factor = vec![0.0; n * n];
     for rank in 0..n {
         let eligible = (0..n).filter(|&j| dependent[j] && pivots[j] > thresholds[j]);
-        let Some(chosen) = eligible.max_by(|&a, &b| pivots[a].total_cmp(&pivots[b]).then(b.cmp(&a))) else {
-            break;
-        };
+        // Among the pivots large enough to be stable, the one furthest above its threshold.
+        let stable = 0.1 * eligible.clone().map(|j| pivots[j]).fold(0.0, f64::max);
+        let merit = |j: usize| pivots[j] / thresholds[j];
+        let candidates = eligible.filter(|&j| pivots[j] >= stable);
+        let Some(chosen) = candidates.min_by(|&a, &b| merit(b).total_cmp(&merit(a))) else { break };
         dependent[chosen] = false;
         let root = pivots[chosen].sqrt();
         for j in (0..n).filter(|&j| dependent[j]) {

@@ -104,7 +104,7 @@ impl<'a> Run<'a> {
             return Err(SolveError::from(Cause::StartNotFinite { names }).into());
         }
         let (trial, trail) = (State::default(), Trail::new(&state, function.is_likelihood()));
-        let (best, verifying, default_limit) = (None, None, 10_000);
+        let (best, verifying, default_limit) = (None, None, function.counts.iterations + 10_000);
         let run = Self {
             function,
             state,

@@ -186,10 +186,15 @@ fn assess(state: &mut State) {
         rounding += crate::linalg::absolute_dot(gradient, &state.point);
     }
     state.finite = rounding.is_finite();
+    rounding *= f64::EPSILON;
     if state.order == Order::Hessian {
         state.finite &= all_finite(hessian);
-        rounding +=
-            state.curvatures().zip(&state.point).map(|(h, x)| f64::EPSILON * h.abs() * x * x).sum::<f64>();
+        rounding += state
+            .curvatures()
+            .zip(&state.point)
+            .map(|(h, x)| (h * (f64::EPSILON * x) * (f64::EPSILON * x)).abs())
+            .sum::<f64>();
     }
-    state.noise = noise.max(f64::EPSILON * rounding).max(f64::MIN_POSITIVE);
+    state.finite &= rounding.is_finite();
+    state.noise = noise.max(rounding).max(f64::MIN_POSITIVE);
 }

@@ -12,10 +12,10 @@ use super::step::line_search::LineSearch;
 use super::step::trust_region::TrustRegion;
 use super::stochastic::{self, Stochastic};
 use super::verdict::{self, Finding};
-use super::{Cause, DENSE_RESIDUAL_LIMIT, Solution, Solver, StepRule, StopReason};
-use crate::Result;
+use super::{Cause, DENSE_RESIDUAL_LIMIT, Solution, SolveError, Solver, StepRule, StopReason};
 use crate::linalg::difference;
-use crate::objective::{Order, Problem};
+use crate::objective::{Kind, Order, Problem};
+use crate::{Error, Result};
 
 /// Up to this many variables, the default solver and the verdict use the dense Hessian of an objective.
 const FEW: usize = 100;
@@ -57,9 +57,44 @@ const ROUNDS: usize = 60;
 /// ```
 pub fn run(problem: &mut dyn Problem, start: &[f64], solver: &Solver) -> Result<Solution> {
     super::settings::check(problem, start, solver)?;
-    let result = solve(Function::new(problem, solver.loss), start, solver);
+    let mut result = solve(Function::new(problem, solver.loss), start, solver);
+    if let Err(Error::Solve(failure)) = &result
+        && let Some(solution) = second_attempt(problem, start, solver, failure)?
+    {
+        result = Ok(solution);
+    }
     solver.observers.iter().for_each(|observer| lock(observer).finish());
     result
+}
+
+/// Newton's model can lead into a valley that runs off to infinity, past a minimum that a less confident method
+/// finds. So the default tries BFGS from the same start, and takes its result if that beats the `failure`.
+#[cold]
+fn second_attempt(
+    problem: &mut dyn Problem,
+    start: &[f64],
+    solver: &Solver,
+    failure: &SolveError,
+) -> Result<Option<Solution>> {
+    let profile = problem.profile();
+    let unrestricted = solver.method == Method::Automatic && solver.stops.is_empty() && solver.step.is_none();
+    let lost = matches!(
+        failure.cause,
+        Cause::Unbounded { .. } | Cause::Stalled { .. } | Cause::IterationLimit { .. }
+    );
+    let (Some(first), true) =
+        (&failure.best, unrestricted && lost && profile.kind == Kind::Objective && start.len() <= FEW)
+    else {
+        return Ok(None);
+    };
+    let second = Solver { method: Method::Bfgs, step: Some(StepRule::Backtracking), ..solver.clone() };
+    let function = Function { counts: first.counts, ..Function::new(problem, solver.loss) };
+    let beaten = profile.reported(first.value);
+    match solve(function, start, &second) {
+        Ok(solution) => Ok((solution.evaluation.value < beaten - 1e-9 * beaten.abs()).then_some(solution)),
+        Err(Error::Solve(error)) if error.cause != Cause::Interrupted => Ok(None),
+        Err(error) => Err(error),
+    }
 }
 
 fn solve<'a>(function: Function<'a>, start: &[f64], solver: &'a Solver) -> Result<Solution> {
@@ -67,6 +102,9 @@ fn solve<'a>(function: Function<'a>, start: &[f64], solver: &'a Solver) -> Resul
     let automatic = solver.method == Method::Automatic;
     if (method, rule) == (Method::Newton, StepRule::TrustRegion) || start.is_empty() {
         let mut run = Run::begin(function, start, solver, Order::Hessian)?;
+        if run.function.is_likelihood() {
+            run.default_limit = 1_000;
+        }
         let (stop, kink) = confirm(&mut run, true, None)?;
         return run.succeed(stop, kink);
     }

@@ -33,6 +33,9 @@ pub(in crate::solve) struct GaussNewton<const POLISH: bool> {
     exact: bool,
     /// The last μ, which is a good guess for the next.
     damping: f64,
+    /// Whether the last step came from `damped`.
+    is_damped: bool,
+    excess: Vec<f64>,
     pivots: Vec<f64>,
     previous_pivots: Vec<f64>,
     work: Vec<f64>,
@@ -63,29 +66,26 @@ impl<const POLISH: bool> Model for GaussNewton<POLISH> {
         let (m, n) = (at.residuals.len(), step.len());
         // Below the residuals, a row for each held variable pins its step at zero.
         let rows = if m < n || held.contains(&true) { m + n } else { m };
-        let weigh = |column: &mut [f64]| match function.loss {
-            Loss::Squared => {}
-            loss => column.iter_mut().zip(&at.residuals).for_each(|(x, &r)| *x *= loss.weight(r).sqrt()),
-        };
+
         self.qr.factor(rows, n, |matrix| {
             for (j, column) in matrix.chunks_exact_mut(rows.max(1)).enumerate() {
                 if held[j] {
                     column[m + j] = 1.0;
                 } else {
                     set_scaled(column, 1.0 / self.scales[j], &at.jacobian[j * m..][..m]);
-                    weigh(column);
+                    weigh(function.loss, at, column);
                 }
             }
         });
         self.rotated.clone_from(&at.residuals);
-        weigh(&mut self.rotated);
+        weigh(function.loss, at, &mut self.rotated);
         self.rotated.resize(rows, 0.0);
         self.qr.rotate(&mut self.rotated);
         self.rotated.truncate(n);
         (0..n).for_each(|j| self.pivots[j] = self.qr.diagonal(j).abs() * self.scales[j]);
         self.singular =
             (0..n).any(|j| self.qr.diagonal(j).abs() <= SINGULAR_JACOBIAN * norm(self.qr.column(j)));
-        self.exact = false;
+        (self.exact, self.is_damped) = (false, false);
         if self.singular {
             return Ok(None);
         }
@@ -114,7 +114,9 @@ impl<const POLISH: bool> Model for GaussNewton<POLISH> {
                 self.damping = (low.sqrt() * high.sqrt()).max(1e-3 * high);
             }
             self.damping = self.damping.max(least);
-            self.solve_damped(step);
+            self.factor_damped();
+            set_scaled(step, -1.0, &self.rotated);
+            Self::solve_damped(&self.damped, &mut self.work, step);
             let length = norm(step);
             let undamped =
                 length < radius && self.damping * length * length <= 1e-6 * dot(&self.rotated, &self.rotated);
@@ -132,16 +134,42 @@ impl<const POLISH: bool> Model for GaussNewton<POLISH> {
         unscale(step, &self.scales);
     }
 
+    /// Geodesic acceleration (Transtrum and Sethna 2012), which follows a curved valley. The residuals' second
+    /// derivative along the step is read from the trial point, so it costs nothing while steps go well.
+    fn bend(&mut self, loss: Loss, at: &State, trial: &State, step: &mut [f64]) -> bool {
+        let (m, n) = (at.residuals.len(), step.len());
+        let mut excess = std::mem::take(&mut self.excess);
+        excess.clone_from(&trial.residuals);
+        add_scaled(&mut excess, -1.0, &at.residuals);
+        (0..n)
+            .for_each(|j| add_scaled(&mut excess, at.point[j] - trial.point[j], &at.jacobian[j * m..][..m]));
+        weigh(loss, at, &mut excess);
+        excess.resize(self.qr.rows(), 0.0);
+        self.qr.rotate(&mut excess);
+        if self.is_damped {
+            Self::solve_damped(&self.damped, &mut self.work, &mut excess[..n]);
+        } else {
+            self.qr.solve_upper(&mut excess);
+        }
+        let modest = norm(&excess[..n]) <= 0.5 * self.length(step);
+        if modest {
+            unscale(&mut excess[..n], &self.scales);
+            add_scaled(step, -1.0, &excess);
+        }
+        self.excess = excess;
+        modest
+    }
+
     fn length(&self, step: &[f64]) -> f64 {
         scaled_length(step, &self.scales)
     }
 
-    /// No variable should at first change by much more than its own size: a longer step often lands where the
+    /// No variable should at first change by more than a share of its size: a longer step often lands where the
     /// model has saturated and the Jacobian vanishes.
     fn first_radius(&self, at: &State, full_length: Option<f64>) -> f64 {
         let size = self.length(&at.point);
         if size > 1e-6 * norm(&self.rotated) {
-            size
+            0.3 * size
         } else {
             full_length.unwrap_or_else(|| norm(&self.rotated))
         }
@@ -171,9 +199,9 @@ impl<const POLISH: bool> Model for GaussNewton<POLISH> {
 }
 
 impl<const POLISH: bool> GaussNewton<POLISH> {
-    /// Writes the scaled step that minimises ‖Rs + Qᵀr‖² + μ‖s‖².
-    fn solve_damped(&mut self, step: &mut [f64]) {
-        let n = step.len();
+    fn factor_damped(&mut self) {
+        let n = self.scales.len();
+        self.is_damped = true;
         self.damped.factor(2 * n, n, |matrix| {
             for (j, column) in matrix.chunks_exact_mut(2 * n).enumerate() {
                 // The damping goes on top: Householder's method wants its heavy rows first.
@@ -181,12 +209,16 @@ impl<const POLISH: bool> GaussNewton<POLISH> {
                 column[n..=n + j].copy_from_slice(self.qr.column(j));
             }
         });
-        self.work.clear();
-        self.work.resize(n, 0.0);
-        self.work.extend_from_slice(&self.rotated);
-        self.damped.rotate(&mut self.work);
-        self.damped.solve_upper(&mut self.work);
-        set_scaled(step, -1.0, &self.work);
+    }
+
+    /// Overwrites b with the s that minimises ‖Rs − b‖² + μ‖s‖².
+    fn solve_damped(damped: &Qr, work: &mut Vec<f64>, b: &mut [f64]) {
+        work.clear();
+        work.resize(b.len(), 0.0);
+        work.extend_from_slice(b);
+        damped.rotate(work);
+        damped.solve_upper(work);
+        set_scaled(b, 1.0, work);
     }
 
     /// Factors I + R⁻ᵀSR⁻¹, and tells whether it is positive definite.
@@ -207,5 +239,12 @@ impl<const POLISH: bool> GaussNewton<POLISH> {
             nalgebra::DMatrixViewMut::from_slice(matrix, n, n).transpose_mut();
         }
         Ok(self.correction.factor(matrix, n, 1.0))
+    }
+}
+
+/// Multiplies each row by the root of the weight that the loss gives its residual.
+fn weigh(loss: Loss, at: &State, rows: &mut [f64]) {
+    if loss != Loss::Squared {
+        rows.iter_mut().zip(&at.residuals).for_each(|(row, &r)| *row *= loss.weight(r).sqrt());
     }
 }

@@ -17,6 +17,8 @@ pub(in crate::solve) const ROUNDING_SHIFT: f64 = 1e-13;
 pub(in crate::solve) struct Newton {
     /// D: the trust region is a ball in the variables D·x.
     scales: Vec<f64>,
+    /// The magnitudes of the variables along the path, and at least 1.
+    sizes: Vec<f64>,
     /// D⁻¹HD⁻¹ and D⁻¹g.
     matrix: Vec<f64>,
     gradient: Vec<f64>,
@@ -37,6 +39,7 @@ impl Model for Newton {
         let n = run.state.point.len();
         for buffer in [
             &mut self.scales,
+            &mut self.sizes,
             &mut self.gradient,
             &mut self.pivots,
             &mut self.previous_pivots,
@@ -47,7 +50,8 @@ impl Model for Newton {
         std::mem::swap(&mut self.pivots, &mut self.previous_pivots);
         // A scale may fall only gradually, or a passing inflection would open the region without limit.
         for (j, (scale, curvature)) in self.scales.iter_mut().zip(run.state.curvatures()).enumerate() {
-            *scale = curvature.abs().sqrt().max(0.5 * *scale);
+            self.sizes[j] = run.trail.size(j).max(1.0);
+            *scale = curvature.abs().sqrt().max(0.7 * *scale);
             if curvature <= 0.0 {
                 *scale = scale.max((run.state.gradient()[j].abs() / run.trail.size(j)).sqrt());
             }
@@ -66,6 +70,7 @@ impl Model for Newton {
         self.load(&at.evaluation.hessian, at.gradient(), held);
         if !self.factor_shifted(0.0) && !self.factor_shifted(ROUNDING_SHIFT) {
             self.pivots.fill(f64::NAN);
+            self.restrain(at, held);
             return Ok(None);
         }
         let factors = self.cholesky.reciprocal_diagonal().iter().zip(&self.scales).zip(held);
@@ -176,6 +181,17 @@ impl Model for Newton {
 }
 
 impl Newton {
+    /// Without a minimum the step fills the radius, and a variable whose curvature has faded would be flung far
+    /// out. Raises its scale so that it moves by a third of its magnitude at most.
+    #[cold]
+    fn restrain(&mut self, at: &State, held: &[bool]) {
+        let reach = norm(&self.gradient);
+        for (j, scale) in self.scales.iter_mut().enumerate().filter(|(j, _)| at.point[*j] != 0.0) {
+            *scale = scale.max((3.0 * reach / self.sizes[j]).min(1e150));
+        }
+        self.load(&at.evaluation.hessian, at.gradient(), held);
+    }
+
     /// Scales a `matrix` and a `gradient`, and takes out the `held` variables.
     #[inline]
     fn load(&mut self, matrix: &[f64], gradient: &[f64], held: &[bool]) {

@@ -5,9 +5,9 @@ use super::decrease;
 use crate::Result;
 use crate::linalg::{dot, scale};
 use crate::objective::Order;
-use crate::solve::StopReason;
 use crate::solve::driver::{Halt, Run, Stepper};
 use crate::solve::function::{Function, State};
+use crate::solve::{Loss, StopReason};
 
 /// A quadratic model of the function around the current point, in a norm scaled to its curvature.
 pub(in crate::solve) trait Model {
@@ -28,6 +28,11 @@ pub(in crate::solve) trait Model {
 
     /// Writes the step that minimises the model within about `radius`.
     fn constrained_step(&mut self, radius: f64, step: &mut [f64]);
+
+    /// Bends a `step` that went badly, by what its `trial` point has shown of the curvature. Tells whether it did.
+    fn bend(&mut self, _loss: Loss, _at: &State, _trial: &State, _step: &mut [f64]) -> bool {
+        false
+    }
 
     /// The scaled length of a step.
     fn length(&self, step: &[f64]) -> f64;
@@ -63,6 +68,7 @@ pub(in crate::solve) struct TrustRegion<M> {
     held: Vec<bool>,
     full_step: Vec<f64>,
     step: Vec<f64>,
+    spare: State,
     constrained_iterations: usize,
 }
 
@@ -142,9 +148,16 @@ impl<M: Model> TrustRegion<M> {
             if unmoved && full.is_none() {
                 break;
             }
-            let actual = if unmoved { predicted } else { decrease(run, &self.step, predicted) };
+            let mut actual = if unmoved { predicted } else { decrease(run, &self.step, predicted) };
+            if actual < 0.75 * predicted
+                && let Some(better) = self.try_bent(run, predicted, actual)?
+            {
+                (actual, full) = (better, None);
+            }
             let ratio = actual / predicted;
-            radius = if ratio >= 0.75 {
+            radius = if (ratio - 1.0).abs() <= 1e-3 {
+                radius.min(8.0 * length).max(4.0 * length)
+            } else if ratio >= 0.75 {
                 radius.min(4.0 * length).max(2.0 * length)
             } else if ratio >= 0.25 {
                 radius.min(2.0 * length)
@@ -167,6 +180,21 @@ impl<M: Model> TrustRegion<M> {
             }
         }
         Ok(Some(Halt::Stalled))
+    }
+
+    /// Tries the bent step, and keeps it as the trial point if its decrease is better than `actual`.
+    #[inline]
+    fn try_bent(&mut self, run: &mut Run, predicted: f64, actual: f64) -> Result<Option<f64>> {
+        let measurable = run.trial.finite && predicted > 1e3 * run.state.noise;
+        if !(measurable && self.model.bend(run.function.loss, &run.state, &run.trial, &mut self.step)) {
+            return Ok(None);
+        }
+        run.function.evaluate_along(&mut self.spare, (&run.state.point, &self.step), 1.0, M::ORDER)?;
+        let decrease = run.state.value() - self.spare.value();
+        if decrease > actual {
+            std::mem::swap(&mut run.trial, &mut self.spare);
+        }
+        Ok((decrease > actual).then_some(decrease))
     }
 
     /// The test for idleness where the radius, and not the model's minimum, sets the step.

@@ -28,8 +28,8 @@ impl Inquiry<'_, '_> {
         if self.is_smooth(&generic, 1.0)? && self.is_smooth(&generic, -1.0)? {
             return Ok(Finding::Minimum { kink: false });
         }
-        let axis = |j: usize| (0..n).map(|i| if i == j { steps[j] } else { 0.0 }).collect::<Vec<_>>();
-        for direction in (0..n.min(AXES)).map(axis).chain([generic]) {
+
+        for direction in (0..n.min(AXES)).map(|j| super::axis(n, j, steps[j])).chain([generic]) {
             if let Some(finding) = self.follow_line(&direction, 1.0)? {
                 return Ok(finding);
             }

@@ -130,6 +130,6 @@ impl Inquiry<'_, '_> {
     pub(super) fn rises_by_kink(&mut self, direction: &[f64], distance: f64) -> Result<bool> {
         let slope = self.slope(direction, distance)?;
         let further = self.slope(direction, distance * (1.0 + 1e-3))?;
-        Ok(slope > 0.0 && (further - slope).abs() <= 1e-4 * slope)
+        Ok(slope * distance > 0.5 * self.margin && (further - slope).abs() <= 1e-4 * slope)
     }
 }

@@ -2,8 +2,9 @@
 
 use super::Inquiry;
 use crate::Result;
-use crate::linalg::dot;
+use crate::linalg::{dot, generic_entry};
 use crate::objective::Order;
+use crate::solve::function::State;
 use crate::solve::step::golden_section;
 
 /// The ratio of successive distances.
@@ -44,6 +45,28 @@ impl Inquiry<'_, '_> {
         Ok(run.trial.value())
     }
 
+    /// The change in value that rounding alone can make at `state`. It is measured, since the value may hide a
+    /// cancellation.
+    pub(super) fn measure_margin(&mut self, state: &State) -> Result<f64> {
+        let (run, mut margin) = (&mut *self.run, 100.0 * state.noise);
+        for draw in 0..3 {
+            let jitter: Vec<f64> =
+                state.point.iter().enumerate().map(|(j, x)| x * generic_entry(j, draw)).collect();
+            run.function.evaluate_along(
+                &mut run.trial,
+                (&state.point, &jitter),
+                4.0 * f64::EPSILON,
+                Order::Value,
+            )?;
+            let change = (run.trial.value() - state.value()).abs();
+            // More than this is a jump or a pole, not rounding.
+            if change <= 1e-3 * (run.trail.gain(state) + state.value().abs()) {
+                margin = margin.max(4.0 * change);
+            }
+        }
+        Ok(margin)
+    }
+
     /// The slope along `direction` at `distance`.
     pub(super) fn slope(&mut self, direction: &[f64], distance: f64) -> Result<f64> {
         let finite = self.sample(direction, distance, Order::Gradient)?.is_finite();
@@ -81,7 +104,14 @@ impl Inquiry<'_, '_> {
             }
             let margin = self.margin.max(100.0 * self.run.trial.noise);
             if value > best.1 + margin {
-                break End::Rise(distance);
+                // Where a function's arithmetic breaks down, its noise grows with the distance.
+                let noise =
+                    if distance > 0.02 * span { self.measure_margin(&self.run.trial.clone())? } else { 0.0 };
+                break if value <= best.1 + 2.0 * noise && noise > 2.0 * margin {
+                    End::Level
+                } else {
+                    End::Rise(distance)
+                };
             }
             let falling = value < best.1 - margin;
             if falling {
@@ -119,7 +149,7 @@ impl Inquiry<'_, '_> {
         if best.1 < -HUGE || inside * crate::linalg::largest(direction) > HUGE {
             return Ok(End::Abyss);
         }
-        for _ in 0..12 {
+        for _ in 0..if best.0 > 0.0 { 12 } else { 60 } {
             let middle = 0.5 * (inside + outside);
             let value = self.sample(direction, middle, Order::Value)?;
             if !value.is_finite() {

@@ -5,7 +5,6 @@ use std::f64::consts::{PI, TAU};
 
 use hessia::optimize::Optimum;
 use hessia::prelude::*;
-use hessia::real::prelude::*;
 
 /// Each row holds the response, then the predictors.
 #[residual]

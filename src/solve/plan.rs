@@ -12,7 +12,7 @@ use super::step::line_search::LineSearch;
 use super::step::trust_region::TrustRegion;
 use super::stochastic::{self, Stochastic};
 use super::verdict::{self, Finding};
-use super::{Cause, DENSE_RESIDUAL_LIMIT, Solution, SolveError, Solver, StepRule, StopReason};
+use super::{Cause, Criterion, DENSE_RESIDUAL_LIMIT, Solution, Solver, StepRule, Stop, StopReason};
 use crate::linalg::difference;
 use crate::objective::{Kind, Order, Problem};
 use crate::{Error, Result};
@@ -58,40 +58,44 @@ const ROUNDS: usize = 60;
 pub fn run(problem: &mut dyn Problem, start: &[f64], solver: &Solver) -> Result<Solution> {
     super::settings::check(problem, start, solver)?;
     let mut result = solve(Function::new(problem, solver.loss), start, solver);
-    if let Err(Error::Solve(failure)) = &result
-        && let Some(solution) = second_attempt(problem, start, solver, failure)?
-    {
-        result = Ok(solution);
+    if let Some(better) = second_attempt(problem, start, solver, &result).transpose() {
+        result = better;
     }
     solver.observers.iter().for_each(|observer| lock(observer).finish());
     result
 }
 
-/// Newton's model can lead into a valley that runs off to infinity, past a minimum that a less confident method
-/// finds. So the default tries BFGS from the same start, and takes its result if that beats the `failure`.
-#[cold]
+/// Newton's model can lead onto a plateau, or into a valley that runs off to infinity, past a minimum that a less
+/// confident method finds. So the default then tries L-BFGS from the same start, and takes a better result.
 fn second_attempt(
     problem: &mut dyn Problem,
     start: &[f64],
     solver: &Solver,
-    failure: &SolveError,
+    first: &Result<Solution>,
 ) -> Result<Option<Solution>> {
     let profile = problem.profile();
-    let unrestricted = solver.method == Method::Automatic && solver.stops.is_empty() && solver.step.is_none();
-    let lost = matches!(
-        failure.cause,
-        Cause::Unbounded { .. } | Cause::Stalled { .. } | Cause::IterationLimit { .. }
-    );
-    let (Some(first), true) =
-        (&failure.best, unrestricted && lost && profile.kind == Kind::Objective && start.len() <= FEW)
-    else {
-        return Ok(None);
+    let (value, counts) = match first {
+        Ok(singular) if singular.stop.criterion == Criterion::Improvement && !singular.kink => {
+            (singular.evaluation.value, singular.counts)
+        }
+        Err(Error::Solve(failure)) => match (&failure.cause, &failure.best) {
+            (Cause::Unbounded { .. } | Cause::Stalled { .. } | Cause::IterationLimit { .. }, Some(best)) => {
+                (profile.reported(best.value), best.counts)
+            }
+            _ => return Ok(None),
+        },
+        _ => return Ok(None),
     };
-    let second = Solver { method: Method::Bfgs, step: Some(StepRule::Backtracking), ..solver.clone() };
-    let function = Function { counts: first.counts, ..Function::new(problem, solver.loss) };
-    let beaten = profile.reported(first.value);
-    match solve(function, start, &second) {
-        Ok(solution) => Ok((solution.evaluation.value < beaten - 1e-9 * beaten.abs()).then_some(solution)),
+    let unrestricted = solver.method == Method::Automatic && solver.stops.is_empty() && solver.step.is_none();
+    // A value that has all but vanished is taken to be the floor of a sum of squares.
+    let vanished = first.is_ok() && value.abs() < 1e-20;
+    if !unrestricted || vanished || profile.kind != Kind::Objective || start.len() > FEW {
+        return Ok(None);
+    }
+    let stops = vec![Stop::Iterations(counts.iterations + 2_000)];
+    let second = Solver { method: Method::Lbfgs, stops, ..solver.clone() };
+    match solve(Function { counts, ..Function::new(problem, solver.loss) }, start, &second) {
+        Ok(solution) => Ok((solution.evaluation.value < value - 1e-9 * value.abs()).then_some(solution)),
         Err(Error::Solve(error)) if error.cause != Cause::Interrupted => Ok(None),
         Err(error) => Err(error),
     }

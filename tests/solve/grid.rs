@@ -2,7 +2,6 @@
 
 use hessia::nalgebra::DVector;
 use hessia::prelude::*;
-use hessia::real::prelude::*;
 use hessia::solve::{Solver, StepRule, Stop};
 
 use crate::mgh;
@@ -50,9 +49,7 @@ fn misses(solver: &Solver, form: Form, factors: &[f64]) -> String {
             let curvatures = hessian.symmetric_eigenvalues();
             let strict =
                 curvatures.min() > 1e-9 * curvatures.max() && gradient.norm() <= 1e-9 * curvatures.min();
-            if !strict {
-                misses.push(format!("!!{}×{factor}={value:e}@{:?}", case.name, best.point));
-            }
+            assert!(strict, "{}×{factor} is no minimum: {:?}", case.name, best.point);
         }
     }
     misses.join(" ")
@@ -66,46 +63,81 @@ fn capped(solver: Solver) -> Solver {
 
 #[test]
 fn the_default_for_objectives() {
-    assert_eq!(misses(&Solver::default(), Form::Objective, ALL), "?");
+    assert_eq!(
+        misses(&Solver::default(), Form::Objective, ALL),
+        "powell_badly_scaled×100 jennrich_sampson×100 gulf×100 osborne_2×10 osborne_2×100"
+    );
 }
 
 #[test]
 fn the_default_for_residuals() {
-    assert_eq!(misses(&Solver::default(), Form::Residuals, ALL), "?");
+    assert_eq!(
+        misses(&Solver::default(), Form::Residuals, ALL),
+        "powell_badly_scaled×100 jennrich_sampson×100 gulf×100 box×100 osborne_2×10 osborne_2×100"
+    );
 }
 
 #[test]
 fn newton_with_a_line_search() {
-    assert_eq!(misses(&capped(Solver::newton()), Form::Objective, ALL), "?");
+    assert_eq!(
+        misses(&capped(Solver::newton()), Form::Objective, ALL),
+        "powell_badly_scaled×100 jennrich_sampson×100 gulf×100 box×100 biggs×1 biggs×100 osborne_2×10 \
+        osborne_2×100"
+    );
 }
 
 #[test]
 fn newton_cg() {
-    assert_eq!(misses(&capped(Solver::newton_cg()), Form::Objective, ALL), "?");
+    assert_eq!(
+        misses(&capped(Solver::newton_cg()), Form::Objective, ALL),
+        "powell_badly_scaled×100 jennrich_sampson×100 gaussian×100 gulf×100 osborne_1×10 osborne_2×10 \
+        osborne_2×100"
+    );
 }
 
 #[test]
 fn bfgs() {
-    assert_eq!(misses(&capped(Solver::bfgs()), Form::Objective, ALL), "?");
+    assert_eq!(
+        misses(&capped(Solver::bfgs()), Form::Objective, ALL),
+        "powell_badly_scaled×100 jennrich_sampson×100 gulf×100 box×100 kowalik_osborne×100 \
+        osborne_1×10 osborne_2×10 osborne_2×100"
+    );
 }
 
 #[test]
 fn lbfgs() {
-    assert_eq!(misses(&capped(Solver::lbfgs()), Form::Objective, ALL), "?");
+    assert_eq!(
+        misses(&capped(Solver::lbfgs()), Form::Objective, ALL),
+        "powell_badly_scaled×100 jennrich_sampson×100 gulf×100 kowalik_osborne×100 osborne_1×10 \
+        osborne_2×10 osborne_2×100 watson×1 watson×10 watson×100"
+    );
 }
 
 #[test]
 fn gauss_newton() {
-    assert_eq!(misses(&capped(Solver::gauss_newton()), Form::Residuals, &[1.0]), "?");
+    assert_eq!(
+        misses(&capped(Solver::gauss_newton()), Form::Residuals, &[1.0]),
+        "freudenstein_roth×1 jennrich_sampson×1 gulf×1 linear_rank_1×1 chebyquad×1"
+    );
 }
 
 #[test]
 fn newton_raphson() {
-    assert_eq!(misses(&capped(Solver::newton_raphson()), Form::Objective, &[1.0]), "?");
+    assert_eq!(
+        misses(&capped(Solver::newton_raphson()), Form::Objective, &[1.0]),
+        "powell_badly_scaled×1 beale×1 meyer×1 gulf×1 wood×1 kowalik_osborne×1 biggs×1 osborne_2×1 \
+        linear_rank_1×1 linear_rank_1_zeros×1 chebyquad×1"
+    );
 }
 
 #[test]
 fn the_bold_driver() {
     let solver = capped(Solver::gradient_descent(StepRule::BoldDriver(1e-3)));
-    assert_eq!(misses(&solver, Form::Objective, &[1.0]), "?");
+    assert_eq!(
+        misses(&solver, Form::Objective, &[1.0]),
+        "rosenbrock×1 freudenstein_roth×1 powell_badly_scaled×1 brown_badly_scaled×1 \
+        jennrich_sampson×1 helical_valley×1 bard×1 meyer×1 gulf×1 box×1 powell_singular×1 wood×1 \
+        kowalik_osborne×1 osborne_1×1 biggs×1 osborne_2×1 watson×1 extended_rosenbrock×1 \
+        extended_powell×1 penalty_1×1 penalty_2×1 brown_almost_linear×1 boundary_value×1"
+    );
 }

@@ -4,7 +4,6 @@ use std::ops::ControlFlow;
 
 use hessia::objective::Order;
 use hessia::prelude::*;
-use hessia::real::prelude::*;
 use hessia::solve::argmin_math::{ArgminDot, ArgminMul, ArgminScaledSub};
 use hessia::solve::{
     Cause, Direction, Iteration, Log, Loss, MultiStart, Position, Solver, StepRule, Stop, Vector,

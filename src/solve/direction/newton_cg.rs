@@ -27,9 +27,13 @@ impl Heading for NewtonCg {
         let size = norm(gradient);
         let first = *self.first_norm.get_or_insert(size);
         let close = run.function.counts.iterations > 0 && size == first;
-        let tolerance = if close { 1e-4 } else { (size / first).sqrt().clamp(1e-6, 0.1) };
+        let tolerance = if close { 1e-4 } else { (size / first).sqrt().clamp(1e-6, 0.01) };
         let end = self.solver.solve(run, (gradient, held), (tolerance, usize::MAX), direction)?;
         if end.iterations > 0 {
+            // Negative curvature is a way down: follow it as far as the same curvature upwards would allow.
+            if let Some(length) = end.flat.filter(|length| length.is_finite()) {
+                add_scaled(direction, length.abs() * size, &self.solver.search);
+            }
             return Ok(Length::Natural);
         }
         set_scaled(direction, -1.0, gradient);
@@ -47,8 +51,8 @@ pub(in crate::solve) struct ConjugateGradients {
 
 pub(in crate::solve) struct Outcome {
     pub iterations: usize,
-    /// Whether it ended because `search` has no curvature, or a negative one.
-    pub flat: bool,
+    /// If it ended because `search` has no curvature or a negative one, the step length that this gave.
+    pub flat: Option<f64>,
 }
 
 impl ConjugateGradients {
@@ -63,7 +67,7 @@ impl ConjugateGradients {
         let (n, size) = (gradient.len(), norm(gradient));
         step.fill(0.0);
         if !size.is_normal() {
-            return Ok(Outcome { iterations: 0, flat: false });
+            return Ok(Outcome { iterations: 0, flat: None });
         }
         // A right side of unit length keeps the squares below from underflowing.
         self.residual.clear();
@@ -78,17 +82,17 @@ impl ConjugateGradients {
             }
             let length = square / dot(&self.search, &self.product);
             if !(length > 0.0 && length.is_finite()) {
-                return Ok(Outcome { iterations, flat: true });
+                return Ok(Outcome { iterations, flat: Some(length) });
             }
             add_scaled(step, length * size, &self.search);
             add_scaled(&mut self.residual, -length, &self.product);
             let next = dot(&self.residual, &self.residual);
             if next <= tolerance * tolerance {
-                return Ok(Outcome { iterations: iterations + 1, flat: false });
+                return Ok(Outcome { iterations: iterations + 1, flat: None });
             }
             self.search.iter_mut().zip(&self.residual).for_each(|(p, r)| *p = r + next / square * *p);
             square = next;
         }
-        Ok(Outcome { iterations: limit, flat: false })
+        Ok(Outcome { iterations: limit, flat: None })
     }
 }

@@ -5,39 +5,42 @@ use crate::Result;
 use crate::error::Cause;
 use crate::linalg::norm;
 
-/// Iterations without a better value after which the rate is judged.
-const PATIENCE: usize = 100;
+/// Iterations without a better value that make one window.
+const WINDOW: usize = 100;
 
-/// Watches a fixed rate for divergence and oscillation.
+/// Watches a fixed rate for divergence and oscillation, by comparing the longest steps of successive windows.
 #[derive(Default)]
 pub(super) struct FixedRate {
-    /// The best value, and the length of the direction that led to it.
-    record: Option<(f64, f64)>,
     stale: usize,
+    longest: f64,
+    longest_before: Option<f64>,
 }
 
 impl FixedRate {
     /// Leaves the step in the trial point.
     pub fn step(&mut self, line: &mut Line, rate: f64) -> Result<f64> {
-        let (value, length) = (line.evaluate(rate, line.order)?, norm(line.direction));
-        let (best, reference) = *self.record.get_or_insert((line.run.state.value(), length));
+        let value = line.evaluate(rate, line.order)?;
+        let run = &*line.run;
+        if !value.is_finite() {
+            return Err(run.fail(Cause::Diverges { rate }));
+        }
+        if value < run.best_value() - run.state.noise {
+            *self = Self::default();
+            return Ok(rate);
+        }
+        self.longest = self.longest.max(norm(line.direction));
         self.stale += 1;
-        let (growth, overdue) = (length / reference, self.stale >= PATIENCE);
-        let worse = value.max(line.run.state.value()) > best + 100.0 * line.run.state.noise;
-        if value < best - line.run.state.noise
-            || (overdue && (growth < 0.5 || !worse && line.run.trail.streak > 0))
-        {
-            (self.record, self.stale) = (Some((value.min(best), length)), 0);
-        } else if !value.is_finite() || (worse && growth > if overdue { 10.0 } else { 1e12 }) {
-            return Err(line.run.fail(Cause::Diverges { rate }));
-        } else if overdue {
-            let diverging =
-                line.run.trail.streak > 0 || (worse && growth > 1.5 && value > line.run.trail.start_value);
-            return Err(line.run.fail(if diverging {
-                Cause::Diverges { rate }
-            } else {
-                Cause::Oscillates { rate }
-            }));
+        if self.stale.is_multiple_of(WINDOW) {
+            let longest = std::mem::take(&mut self.longest);
+            let growth = self.longest_before.replace(longest).map_or(0.0, |before| longest / before);
+            let (worse, one_way) =
+                (value > run.best_value() + 100.0 * run.state.noise, run.trail.streak > 10);
+            if worse && (growth > 1.5 || (one_way && growth > 0.99)) {
+                return Err(run.fail(Cause::Diverges { rate }));
+            }
+            if growth > 0.99 && !one_way {
+                return Err(run.fail(Cause::Oscillates { rate }));
+            }
         }
         Ok(rate)
     }

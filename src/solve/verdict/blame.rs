@@ -57,3 +57,11 @@ pub(super) fn unbounded(run: &Run, direction: &[f64], marching: Option<&[bool]>)
     let runaway = |(name, change): (String, f64)| Runaway { name, limit: f64::INFINITY.copysign(change) };
     Cause::Unbounded { coefficients: named.filter(|(_, change)| *change != 0.0).map(runaway).collect() }
 }
+
+/// `direction` in the variables that contribute to its slope.
+pub(super) fn gainful(run: &Run, direction: &[f64]) -> Vec<f64> {
+    let steepest = largest(run.state.gradient());
+    let gains =
+        keep_large(direction.iter().zip(run.state.gradient()).map(|(d, g)| -d * (g / steepest)).collect());
+    direction.iter().zip(gains).map(|(&d, gain)| if gain > 0.0 { d } else { 0.0 }).collect()
+}

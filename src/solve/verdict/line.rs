@@ -97,13 +97,18 @@ impl Inquiry<'_, '_> {
     /// ones to name, since the direction may carry others along.
     fn abyss(&mut self, direction: &[f64]) -> Result<Option<Finding>> {
         let mut alone = vec![0.0; direction.len()];
-        for j in (0..direction.len()).filter(|&j| direction[j] != 0.0 && direction.len() <= 50) {
+        let gainful = blame::gainful(self.run, direction);
+        for j in (0..direction.len()).filter(|&j| gainful[j] != 0.0).take(51) {
             let axis = super::axis(direction.len(), j, direction[j]);
             if self.follow(&axis, self.span(&axis))?.end == End::Abyss {
                 alone[j] = self.run.trail.size(j).copysign(direction[j]);
             }
         }
-        let direction = if largest(&alone) > 0.0 { &alone } else { direction };
+        let direction = if (1..=50).contains(&alone.iter().filter(|&&change| change != 0.0).count()) {
+            &alone
+        } else {
+            direction
+        };
         Ok(Some(Finding::Failure(blame::unbounded(self.run, direction, None))))
     }
 }

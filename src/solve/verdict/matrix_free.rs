@@ -23,7 +23,7 @@ impl Survey {
         let held = &survey.excluded;
         let outcome = solver.solve(run, (&vector, held), (1e-4, usize::MAX), &mut survey.newton)?;
         survey.decrement = -dot(&survey.newton, &vector);
-        if outcome.flat {
+        if outcome.flat.is_some() {
             survey.extra.push(solver.search.clone());
             // With no curvature to stop it, the slope gains this much over the size of the variables.
             survey.decrement +=
@@ -48,7 +48,11 @@ impl Survey {
                 .extra
                 .extend([masked(&|j| run.state.point[j] - run.trail.start[j]), masked(&|j| vector[j])]);
         }
-        if solver.solve(run, (&vector, held), (1e-2 / (n as f64).sqrt(), LANCZOS_STEPS), &mut product)?.flat {
+        if solver
+            .solve(run, (&vector, held), (1e-2 / (n as f64).sqrt(), LANCZOS_STEPS), &mut product)?
+            .flat
+            .is_some()
+        {
             survey.extra.push(solver.search);
         } else if norm(&product) * least > norm(&vector) {
             survey.extra.push(product);

@@ -102,7 +102,11 @@ impl Inquiry<'_, '_> {
         }
         if self.run.state.value() < -1e250 {
             let travel = difference(&self.run.state.point, &self.run.trail.start);
-            return Ok(Finding::Failure(blame::unbounded(self.run, &travel, None)));
+            return Ok(Finding::Failure(blame::unbounded(
+                self.run,
+                &blame::gainful(self.run, &travel),
+                None,
+            )));
         }
         if matches!(halt, Halt::Stalled | Halt::Idle)
             && let Some(finding) = self.examine_edge()?
@@ -176,12 +180,17 @@ impl Inquiry<'_, '_> {
     /// Follows the directions in which the run has been moving, or would move next.
     fn follow_drift(&mut self, survey: &Survey, halt: &Halt) -> Result<Option<Finding>> {
         let (trail, point) = (&self.run.trail, &self.run.state.point);
-        let mut drifts = Vec::new();
+        let (travel, mut drifts) = (difference(point, &trail.start), Vec::new());
+        // A slope that has not eased over the whole run drowns everything else, so it comes first.
+        let gainful = blame::gainful(self.run, &travel);
+        if -dot(&gainful, self.run.state.gradient()) > 0.5 * trail.gain(&self.run.state) {
+            drifts.push(gainful);
+        }
         drifts.extend(trail.march.as_ref().map(|march| march.step.clone()));
         if matches!(halt, Halt::Slow) {
             drifts.push(trail.step.clone());
         }
-        let travel = difference(point, &trail.start);
+
         drifts.extend([survey.combine(|j| travel[j]), survey.combine(|j| point[j]), survey.newton.clone()]);
         for direction in drifts {
             if let Some(finding) = self.follow_line(&direction, 1.0)? {

@@ -31,6 +31,9 @@ impl<'a> Automatic<'a> {
 
     /// Fails if the function has changed since it was recorded, or changes from call to call.
     pub fn check_purity(&mut self, point: &[f64], scale: f64) -> Result<()> {
+        if self.sum_evaluator.is_some() {
+            self.with_scalar(|evaluator, function| evaluator.check_purity(function, point, scale))?;
+        }
         self.evaluator.check_purity(self.function, point, scale)
     }
 

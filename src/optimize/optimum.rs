@@ -104,9 +104,10 @@ impl<P: fmt::Debug> fmt::Debug for Optimum<P> {
 
 /// Seven significant digits.
 pub(super) fn digits(number: f64) -> String {
-    match number.abs() {
-        0.0 => "0".to_owned(),
-        size @ 1e-4..1e7 => format!("{number:.*}", (6.0 - size.log10().floor()) as usize),
-        _ => format!("{number:.6e}"),
+    let scientific = format!("{number:.6e}");
+    match scientific.split_once('e').and_then(|(_, exponent)| exponent.parse::<i32>().ok()) {
+        _ if number == 0.0 => "0".to_owned(),
+        Some(exponent @ -4..=6) => format!("{number:.*}", (6 - exponent) as usize),
+        _ => scientific,
     }
 }

@@ -76,8 +76,12 @@ fn paths(runs: &[Run<'_>], [x_name, y_name]: [String; 2], function: &dyn Fn(f64,
     let mut chart =
         Chart::new("Paths", Axis::linear(x_name).limits(x.0, x.1), Axis::linear(y_name).limits(y.0, y.1));
     chart.add("", Mark::Contours(grid.contours(&levels)));
+    let is_inside = |&(a, b): &(f64, f64)| (x.0..=x.1).contains(&a) && (y.0..=y.1).contains(&b);
     for (name, steps) in runs {
-        chart.add(name, Mark::Path(steps.iter().map(|step| (step.point[0], step.point[1])).collect()));
+        let mut points: Vec<_> = steps.iter().map(|step| (step.point[0], step.point[1])).collect();
+        // Ever wider swings across the frame would cover it.
+        points.truncate(points.iter().rposition(is_inside).map_or(0, |last| last + 2));
+        chart.add(name, Mark::Path(points));
     }
     chart.plot()
 }

@@ -22,7 +22,7 @@ pub(crate) enum Node {
 
 impl Node {
     /// The positions of the nodes that this one reads.
-    #[inline]
+    #[inline(always)]
     pub fn operands(&self) -> &[u32] {
         match self {
             Self::Apply(primitive, operands) => &operands[..primitive.arity()],
@@ -185,7 +185,7 @@ impl Algebra for Trace {
 
     fn apply(primitive: Primitive, operands: &[Self]) -> Self {
         match *operands {
-            [x] if primitive == Primitive::Powi(2) => note(primitive, [x], x.value * x.value),
+            [x] if matches!(primitive, Primitive::Powi(2)) => note(primitive, [x], x.value * x.value),
             [x] => note(primitive, [x], primitive.value(&[x.value])),
             [x, y] => {
                 let value = match primitive {

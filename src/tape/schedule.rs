@@ -30,6 +30,8 @@ struct Class {
     likeness: Likeness,
     /// Where its members end in the list of all members, once they are sorted.
     end: u32,
+    /// The class of the node that followed its latest member. In a loop, that is the next class again.
+    successor: u32,
 }
 
 /// A block of operands.
@@ -79,6 +81,7 @@ fn classify(recording: &Recording, usage: &[Usage], sums: &Sums) -> (Vec<Class>,
     let mut classes: Vec<Class> = Vec::with_capacity(28);
     let mut numbers = FxHashMap::with_capacity_and_hasher(28, FxBuildHasher);
     let mut class_of = vec![CONSTANT; recording.nodes.len()];
+    let mut previous = 0;
     for (position, (node, usage)) in recording.nodes.iter().zip(usage).enumerate() {
         let mut likeness =
             Likeness { primitive: None, operands: [CONSTANT; 3], differentiated: usage.differentiated };
@@ -99,10 +102,16 @@ fn classify(recording: &Recording, usage: &[Usage], sums: &Sums) -> (Vec<Class>,
             }
             _ => continue,
         }
-        let number = *numbers.entry(likeness).or_insert_with(|| {
-            classes.push(Class { likeness, end: 0 });
-            classes.len() as u32 - 1
-        });
+        let guess = classes.get(previous).map(|class| class.successor);
+        let number =
+            guess.filter(|&guess| classes[guess as usize].likeness == likeness).unwrap_or_else(|| {
+                *numbers.entry(likeness).or_insert_with(|| {
+                    classes.push(Class { likeness, end: 0, successor: 0 });
+                    classes.len() as u32 - 1
+                })
+            });
+        classes[previous].successor = number;
+        previous = number as usize;
         classes[number as usize].end += 1;
         class_of[position] = number + FIRST_CLASS;
     }

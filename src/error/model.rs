@@ -101,6 +101,13 @@ pub enum ModelError {
     /// A matrix that has to be inverted is not positive definite.
     #[error("{what} is not positive definite; choose another covariance or test")]
     Singular { what: &'static str },
+    /// Scores or resamples of so few independent parts say nothing about precision.
+    #[error(
+        "the likelihood has {parts} independent parts (rows, groups or periods), too few to judge {coefficients} \
+         coefficients by; use the observed information, return a term per period from a series, or bootstrap \
+         rows whose order does not matter"
+    )]
+    TooFewParts { parts: usize, coefficients: usize },
     /// Too many bootstrap resamples have no optimum.
     #[error(
         "{failed} of {resamples} resamples have no optimum, too many to leave out; look for rare levels or near \

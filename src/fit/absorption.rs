@@ -56,9 +56,7 @@ impl Model {
                         .predictors_of(parameter)
                         .for_each(|follower| layout.raise(follower, multiple * SHIFT, &mut point));
                 }
-                if (moved.sum(&point, wanted)?.value - unshifted.value).abs()
-                    <= 1e3 * f64::EPSILON * unshifted.magnitude
-                {
+                if unshifted.agrees_with(&moved.sum(&point, wanted)?) {
                     absorption = Some(Absorption { predictor, along });
                     break;
                 }

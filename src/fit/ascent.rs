@@ -28,7 +28,7 @@ pub(super) struct Ascent<'m, 'a, 'l> {
     pub(super) problem: LikelihoodProblem<'a, 'l>,
 }
 
-/// The points to start from. A family's starts are rivals, which are all tried. Automatic ones are reserves,
+/// The points to start from. A family's or a mixture's are rivals, which are all tried. Others are reserves,
 /// which are tried in turn until one succeeds.
 pub(super) struct Starts {
     pub(super) points: Vec<Vec<f64>>,
@@ -74,6 +74,15 @@ impl Ascent<'_, '_, '_> {
         let mut points = Vec::new();
         for start in rivals.iter().chain(rivals.is_empty().then_some(&Start::new())) {
             let search = Search::new(&problem, &sample, (&response, extent), [start, &self.model.start])?;
+            let wide = || response_in(&shard.units.sample(FAMILY_ROWS)).0;
+            let components = if rivals.is_empty() && on_sample {
+                search.component_starts(&mut problem, wide)?
+            } else {
+                Vec::new()
+            };
+            if !components.is_empty() {
+                return Ok(Starts { points: components, rivals: true, warm: false });
+            }
             let found = match search.plain().filter(|_| on_sample) {
                 Some(point) => vec![point],
                 None => search.run(&mut problem)?,

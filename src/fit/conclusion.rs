@@ -60,7 +60,7 @@ impl Ascent<'_, '_, '_> {
                     Ok(Ascent { model, survey: self.survey, problem }.solve(&solution.point)?.point)
                 };
                 bootstrap
-                    .covariance(layout, shard, &refit)
+                    .covariance(&mut model.engine(layout, self.survey), shard, &solution.point, &refit)
                     .map(|(covariance, replicates)| (Some(covariance), replicates))?
             }
             _ if solution.kink => (None, Replicates::default()),

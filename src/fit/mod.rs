@@ -7,6 +7,7 @@ mod comparison;
 mod conclusion;
 mod files;
 mod model;
+mod plots;
 mod procedure;
 mod questions;
 mod random;

@@ -9,9 +9,9 @@ use crate::data::Table;
 use crate::error::ModelError;
 use crate::inference::{Covariance, Penalties, Penalty};
 use crate::likelihood::{
-    Addend, Corpus, Engine, Layout, LikelihoodProblem, Resolved, Selection, Shard, Survey, Wanted, Weights,
+    Addend, Corpus, Engine, Layout, LikelihoodProblem, Resolved, Selection, Shard, Survey, Weights,
 };
-use crate::objective::Order;
+
 use crate::solve::{Loss, Solution};
 
 /// The rows on which a predictor is first tested for blindness to a shift.
@@ -37,24 +37,14 @@ impl Model {
         let shard = Shard::new(signature, &layout, table, &selection.rows)?;
         let Some((row, column)) = selection.gap else { return self.fit_corpus(layout, &survey, &shard) };
         // Dropping a row splices nothing only if the order of the rows does not matter.
-        let fit =
-            if signature.returns_terms { None } else { Some(self.fit_corpus(layout, &survey, &shard)?) };
-        match fit {
-            Some(fit) if self.ignores_order(&fit, &survey, &shard)? => Ok(fit),
-            _ => Err(ModelError::GapInSeries { column, location: table.locate(row) }.into()),
+        if !signature.returns_terms {
+            let fit = self.fit_corpus(layout, &survey, &shard)?;
+            let optimum = &fit.record.optimum;
+            if self.engine(&optimum.layout, &survey).ignores_order(&shard, &optimum.point)? {
+                return Ok(fit);
+            }
         }
-    }
-
-    fn ignores_order(&self, fit: &Fit, survey: &Survey, shard: &Shard<'_>) -> Result<bool> {
-        let engine = &mut self.engine(&fit.record.optimum.layout, survey);
-        let sums = engine.sum(
-            shard,
-            &shard.units.shuffled(),
-            &fit.record.optimum.point,
-            Wanted::Derivatives(Order::Value),
-        )?;
-        Ok(sums.failed_row.is_none()
-            && (sums.value - fit.record.value).abs() <= 1e3 * f64::EPSILON * sums.magnitude)
+        Err(ModelError::GapInSeries { column, location: table.locate(row) }.into())
     }
 
     pub(super) fn engine<'l>(&self, layout: &'l Layout, survey: &Survey) -> Engine<'l> {

@@ -5,7 +5,8 @@
 
 use super::start::{Sample, Start};
 use crate::Result;
-use crate::likelihood::{Extent, Layout, LikelihoodProblem, Place, Units};
+use crate::error::ModelError;
+use crate::likelihood::{Extent, Layout, LikelihoodProblem, Place, Sums, Units};
 use crate::objective::Order;
 use crate::parameters::Constraint;
 
@@ -66,6 +67,7 @@ impl<'s> Search<'s> {
         }
         for (name, value) in starts.iter().flat_map(|start| &start.0) {
             let pinned = match layout.linked(name, *value)? {
+                None if layout.entry(name).is_some() => None,
                 Some((predictor, level)) => {
                     search.defaults[predictor] = level;
                     Some(predictor)
@@ -81,7 +83,37 @@ impl<'s> Search<'s> {
             };
             search.open.retain(|open| Some(open.0) != pinned);
         }
+        for parameter in (0..layout.parameters.len()).filter(|&own| layout.own_predictor(own, 0).is_none()) {
+            search.start_jointly(parameter, starts)?;
+        }
         Ok(search)
+    }
+
+    /// Starts a simplex or a matrix from those of its entries that are given. The others share what is left of
+    /// a simplex, or mirror a given entry, or are the identity's.
+    fn start_jointly(&mut self, parameter: usize, starts: [&Start; 2]) -> Result<()> {
+        let own = &self.layout.parameters[parameter];
+        let given: Vec<Option<f64>> =
+            own.entries.iter().map(|name| starts[1].get(name).or(starts[0].get(name))).collect();
+        let Some((name, value)) =
+            own.entries.iter().zip(&given).find_map(|(name, value)| Some((name.clone(), (*value)?)))
+        else {
+            return Ok(());
+        };
+        let (side, missing) = (given.len().isqrt(), given.iter().filter(|entry| entry.is_none()).count());
+        let fill = |entry: usize| match own.constraint {
+            Constraint::Simplex => (1.0 - given.iter().flatten().sum::<f64>()) / missing as f64,
+            _ => {
+                given[entry % side * side + entry / side].unwrap_or(f64::from(entry.is_multiple_of(side + 1)))
+            }
+        };
+        let natural: Vec<f64> =
+            given.iter().enumerate().map(|(entry, given)| given.unwrap_or_else(|| fill(entry))).collect();
+        let expected = format!("such that `{}` is {}", own.name, own.constraint);
+        let free =
+            own.constraint.unconstrain(&natural).ok_or(ModelError::InvalidValue { name, value, expected })?;
+        self.defaults[self.layout.predictors_of(parameter)].copy_from_slice(&free);
+        Ok(())
     }
 
     pub(super) fn point(&self, values: &[f64]) -> Vec<f64> {
@@ -116,11 +148,7 @@ impl<'s> Search<'s> {
                 best = Some(rate(values)?).filter(|trial| trial.cost < best.cost).unwrap_or(best);
             }
         }
-        // Equal locations, as of a mixture's components, sit on a saddle that may be flat to second order.
-        let central = self.locations().filter(|&predictor| best.values[predictor] == self.moments.0).count();
-        let apart = rate(self.spread(best.values.clone()))?;
-        let [first, second] = if central > 1 { [apart, best] } else { [best, apart] };
-        let mut ranked = vec![first, second, seed, seeds[0].clone()];
+        let mut ranked = [best, rate(self.spread(seed.values.clone()))?, seed, seeds[0].clone()];
         ranked.sort_by_key(|levels| levels.cost.is_infinite());
         let mut points = Vec::new();
         for point in ranked.iter().map(|levels| self.point(&levels.values)) {
@@ -129,6 +157,74 @@ impl<'s> Search<'s> {
             }
         }
         Ok(points)
+    }
+
+    /// Rival starts, if the likelihood is a mixture: it has an ordered vector of locations, or locations that it
+    /// treats alike. Its optima differ in which of the response's modes get a component. `response` should be large
+    /// enough to show small ones.
+    pub(super) fn component_starts(
+        &self,
+        problem: &mut LikelihoodProblem<'_, '_>,
+        response: impl FnOnce() -> Sample,
+    ) -> Result<Vec<Vec<f64>>> {
+        let locations: Vec<usize> = self.locations().collect();
+        if locations.len() < 2 || self.response.values().is_empty() {
+            return Ok(Vec::new());
+        }
+        let is_ordered =
+            |&own: &usize| self.layout.constraint(Place { predictor: own, column: 0 }) == Constraint::Ordered;
+        let mut components: Vec<usize> = locations.iter().copied().filter(is_ordered).collect();
+        if components.is_empty() {
+            let (mean, sd) = self.moments;
+            let centred = self.placed(&locations, &vec![mean; locations.len()], sd);
+            let mut moved = |location: usize| {
+                let mut values = centred.clone();
+                values[location] += 0.5 * sd;
+                Ok((location, problem.total(&self.point(&values), Order::Value)?))
+            };
+            let sums = locations
+                .iter()
+                .take(MOST_PAIRED)
+                .map(|&location| moved(location))
+                .collect::<Result<Vec<_>>>()?;
+            let has_twin = |own: &&(usize, Sums)| {
+                sums.iter().any(|other| other.0 != own.0 && own.1.agrees_with(&other.1))
+            };
+            components = sums.iter().filter(has_twin).map(|own| own.0).collect();
+        }
+        if components.len() < 2 {
+            return Ok(Vec::new());
+        }
+        let (response, count) = (response(), components.len() as f64);
+        let (least, range) = (response.quantile(0.005), response.quantile(0.995) - response.quantile(0.005));
+        let placements: [&dyn Fn(f64) -> f64; 5] = [
+            &|share| response.quantile(share),
+            &|share| least + range * share,
+            &|share| response.quantile(1.0 - (1.0 - share).powi(2)),
+            &|share| response.quantile(share * share),
+            &|share| response.quantile(0.5 + 0.5 * (std::f64::consts::PI * (share - 0.5)).sin()),
+        ];
+        let start = |(place, width): (&&dyn Fn(f64) -> f64, f64)| {
+            // Ties in the response must not make two locations equal.
+            let at = |rank: usize| place((rank as f64 + 0.5) / count) + 1e-3 * range * rank as f64;
+            self.point(&self.placed(&components, &(0..components.len()).map(at).collect::<Vec<_>>(), width))
+        };
+        let widths = [response.sd() / count, response.sd()];
+        Ok(widths
+            .into_iter()
+            .flat_map(|width| placements.iter().map(move |place| (place, width)))
+            .map(start)
+            .collect())
+    }
+
+    /// The defaults, with these levels for some predictors and `width` for all that are positive.
+    fn placed(&self, predictors: &[usize], levels: &[f64], width: f64) -> Vec<f64> {
+        let mut values = self.defaults.clone();
+        for &(predictor, _) in self.open.iter().filter(|open| open.1 == Constraint::Positive && width > 0.0) {
+            values[predictor] = width.ln();
+        }
+        predictors.iter().zip(levels).for_each(|(&predictor, &level)| values[predictor] = level);
+        values
     }
 
     /// The one start to try before any search, if there is nothing to go by.
@@ -173,12 +269,7 @@ impl<'s> Search<'s> {
                 seeds.push(set(set(base.clone(), scale, sd), location, mean));
             }
         }
-        for share in [1.0, 1.0 / self.locations().count().max(1) as f64] {
-            let scales = self.open.iter().filter(|open| open.1 == Constraint::Positive);
-            seeds.push(scales.fold(self.spread(self.defaults.clone()), |values, open| {
-                set(values, Some(open), share * sd)
-            }));
-        }
+        seeds.push(self.spread(self.placed(&[], &[], sd)));
         seeds
     }
 

@@ -155,11 +155,20 @@ impl Fit {
         lines
             .extend(record.penalty.map(|penalty| format!("Penalty {}, not included above", number(penalty))));
         let mut errors = match (&record.covariance, self.loss()) {
+            (crate::Covariance::Observed, Some(_)) if record.robust => {
+                "Standard errors: Huber's, for a robust loss".to_owned()
+            }
             (crate::Covariance::Observed, Some(_)) => {
                 "Standard errors: from the Jacobian and the residual variance".to_owned()
             }
             (kind, _) => format!("Standard errors: {kind}"),
         };
+        let by_group =
+            record.covariance.cluster().is_none() && record.covariance != crate::Covariance::Observed;
+        let by_period = self.model.function.signature.returns_terms && record.replicates.resamples.is_none();
+        errors.extend(
+            record.groups.filter(|_| by_group && !by_period).map(|groups| format!(" over {groups} groups")),
+        );
         errors.extend(record.replicates.clusters.map(|clusters| format!(" ({clusters} clusters)")));
         errors.extend(record.replicates.resamples.map(|(kept, failed)| match failed {
             0 => format!(", {kept} resamples"),

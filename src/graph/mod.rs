@@ -18,4 +18,4 @@ pub(crate) use facts::{Input, Sign, Stage};
 pub(crate) use machine::{BLOCK, LANE_GROUP, Registers};
 pub(crate) use nodes::{Graph, Id};
 pub(crate) use paths::{Learned, Paths};
-pub(crate) use pointwise::{packed_derivatives, simplify, stable_derivatives};
+pub(crate) use pointwise::{packed_derivatives, simplify};

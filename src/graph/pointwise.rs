@@ -1,18 +1,9 @@
 //! One recording at one point: the stable forms, for results that direct evaluation could not give.
 
-use super::differentiate::{Depth, pair_index};
+use super::differentiate::Depth;
 use super::facts::Input;
 use super::nodes::{Graph, Id, Operation};
 use crate::tape::{Guard, Node, Recording};
-
-/// The value and derivatives of one output.
-pub(crate) struct StableOutput {
-    pub(crate) value: f64,
-    /// Empty at order 0.
-    pub(crate) gradient: Vec<f64>,
-    /// Dense and row-major; empty below order 2.
-    pub(crate) hessian: Vec<f64>,
-}
 
 fn imported(recording: &Recording) -> (Graph, Vec<Id>) {
     let mut graph = Graph::new(&vec![Input::VARIABLE; recording.inputs]);
@@ -41,20 +32,6 @@ pub(crate) fn packed_derivatives(recording: &Recording, depth: Depth) -> Vec<Vec
         roots.iter().map(|root| root.map_or(0.0, |id| values[id.index()])).collect()
     };
     recording.outputs.iter().map(evaluate).collect()
-}
-
-/// The same up to `order`, unpacked.
-pub(crate) fn stable_derivatives(recording: &Recording, order: usize) -> Vec<StableOutput> {
-    let variables = recording.inputs;
-    let unpack = |packed: Vec<f64>| {
-        let entry = |flat: usize| packed[1 + variables + pair_index(flat / variables, flat % variables)];
-        StableOutput {
-            value: packed[0],
-            gradient: packed.iter().skip(1).take(variables).copied().collect(),
-            hessian: if order >= 2 { (0..variables * variables).map(entry).collect() } else { Vec::new() },
-        }
-    };
-    packed_derivatives(recording, Depth::To(order)).into_iter().map(unpack).collect()
 }
 
 /// The same function in stable forms. What an operand of 0 or ±∞ holds in place becomes a constant.

@@ -7,8 +7,9 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::covariance::{Replicates, at_least_two};
+use crate::data::RowSet;
 use crate::error::ModelError;
-use crate::likelihood::{Layout, Shard, Units, Weights};
+use crate::likelihood::{Engine, Layout, Shard, Units, Weights};
 use crate::{Error, Result};
 
 /// If more resamples than this share have no optimum, the rest are no picture of the sampling distribution.
@@ -46,8 +47,9 @@ impl Bootstrap {
     /// The covariance of what `refit` finds on each resample of `shard`.
     pub(crate) fn covariance(
         &self,
-        layout: &Layout,
+        engine: &mut Engine<'_>,
         shard: &Shard<'_>,
+        point: &[f64],
         refit: &(dyn Fn(&Units) -> Result<Vec<f64>> + Sync),
     ) -> Result<(DMatrix<f64>, Replicates)> {
         if !(2..=MOST_RESAMPLES).contains(&self.resamples) {
@@ -55,10 +57,21 @@ impl Bootstrap {
                 ("the number of resamples".to_owned(), format!("from 2 to {MOST_RESAMPLES}"));
             return Err(ModelError::InvalidValue { name, value: self.resamples as f64, expected }.into());
         }
-        let urn = Urn::new(layout, shard, self.cluster.as_deref())?;
+        let layout = engine.layout;
+        // A likelihood in one piece, such as Cox's, is resampled by its rows if their order does not matter.
+        let rows = (shard.units.len() == 1 && engine.ignores_order(shard, point)?)
+            .then(|| Units::of_rows(&RowSet::Listed(shard.units.unit(0))));
+        let units = rows.as_ref().unwrap_or(&shard.units);
+        let urn = Urn::new(layout, shard, units, self.cluster.as_deref())?;
+        let draw = |seed| match urn.draw(units, seed) {
+            drawn if rows.is_some() => {
+                Units::of_groups(vec![drawn.first_rows().map(|row| row as u32).collect()])
+            }
+            drawn => drawn,
+        };
         let mut seeds = Pcg64::seed_from_u64(self.seed);
         let seeds: Vec<u64> = (0..self.resamples).map(|_| seeds.random()).collect();
-        let outcome = |seed| match refit(&urn.draw(&shard.units, seed)) {
+        let outcome = |seed| match refit(&draw(seed)) {
             Err(Error::Solve(_)) => Ok(None),
             other => other.map(Some),
         };
@@ -88,14 +101,9 @@ enum Urn {
 }
 
 impl Urn {
-    fn new(layout: &Layout, shard: &Shard<'_>, cluster: Option<&str>) -> Result<Self> {
-        let units = &shard.units;
-        let unsupported = |what, remedy| Err(ModelError::Unsupported { what, remedy }.into());
-        if units.len() < 2 {
-            return unsupported(
-                "resampling a single series",
-                "use the sandwich, or give groups with `.group(column)`",
-            );
+    fn new(layout: &Layout, shard: &Shard<'_>, units: &Units, cluster: Option<&str>) -> Result<Self> {
+        if units.len() <= layout.dimension && layout.resolved.specification.weights.is_none() {
+            return Err(ModelError::TooFewParts { parts: units.len(), coefficients: layout.dimension }.into());
         }
         if let Some(column) = cluster {
             let (codes, levels) = shard.clusters(layout, column)?;
@@ -120,7 +128,8 @@ impl Urn {
             })
             .collect();
         if total > MOST_OBSERVATIONS {
-            return unsupported("resampling frequencies that add up to more than 10⁸", "use the sandwich");
+            let (what, remedy) = ("resampling frequencies that add up to more than 10⁸", "use the sandwich");
+            return Err(ModelError::Unsupported { what, remedy }.into());
         }
         Ok(Self::Observations(running))
     }

@@ -105,13 +105,9 @@ impl Information<'_> {
         if *kind == Covariance::Observed {
             return Ok((bread()?, replicates));
         }
-        if !problem.engine.has_scores() {
-            let remedy = "return a term per period, or give the independent groups with `.group(column)`";
-            return Err(ModelError::Unsupported {
-                what: "a covariance from scores for a likelihood of one piece",
-                remedy,
-            }
-            .into());
+        let parts = problem.engine.parts(problem.corpus);
+        if parts <= size {
+            return Err(ModelError::TooFewParts { parts, coefficients: size }.into());
         }
         let meat = if let Covariance::Clustered(column) = kind {
             let (products, clusters) = self.cluster_products(column, problem)?;

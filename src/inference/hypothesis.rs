@@ -9,7 +9,7 @@ use super::restricted::{Spring, Surface, WIDTH};
 use super::target::Target;
 use crate::Result;
 use crate::error::ModelError;
-use crate::linalg::{Cholesky, dot, quadratic_form};
+use crate::linalg::{Cholesky, add_scaled, dot, norm, quadratic_form, scale};
 use crate::objective::Order;
 use crate::real::Real;
 use crate::text::{number, p_value};
@@ -48,8 +48,35 @@ impl Hypothesis {
             let linked = target.link().unconstrain(&[*value]).ok_or_else(outside)?[0];
             Ok((target, linked))
         };
-        self.0.iter().map(restriction).collect()
+        let mut restrictions = self.0.iter().map(restriction).collect::<Result<Vec<_>>>()?;
+        orthonormalise(&mut restrictions, optimum)?;
+        Ok(restrictions)
     }
+}
+
+/// Replaces the linear restrictions by orthonormal ones that say the same, by Gram-Schmidt done twice. The
+/// coefficients of a year and its square are all but parallel in the solver's coordinates.
+fn orthonormalise(restrictions: &mut [(Target, f64)], optimum: &Optimum) -> Result<()> {
+    /// What is left of a restriction that follows from the others.
+    const ROUNDING: f64 = 1e-14;
+    // Each row holds the slopes, and then the value that they have to give.
+    let (mut done, size) = (Vec::<Vec<f64>>::new(), optimum.point.len());
+    for (target, value) in restrictions.iter_mut().filter(|own| matches!(own.0, Target::Linear { .. })) {
+        let at_origin = target.evaluate(&vec![0.0; size], Order::Gradient)?;
+        let mut row = [&at_origin.gradient[..], &[*value - at_origin.value]].concat();
+        for earlier in done.iter().chain(&done) {
+            let share = dot(&row[..size], &earlier[..size]);
+            add_scaled(&mut row, -share, earlier);
+        }
+        let left = norm(&row[..size]);
+        if left <= ROUNDING * norm(&at_origin.gradient) {
+            return Err(ModelError::Untestable.into());
+        }
+        scale(&mut row, left.recip());
+        (*target, *value) = (Target::linear(&row[..size], 0.0), row[size]);
+        done.push(row);
+    }
+    Ok(())
 }
 
 /// Which test a [`Test`] is.
@@ -174,7 +201,7 @@ impl Surface<'_, '_> {
     pub(crate) fn score_test(&mut self, hypothesis: &Hypothesis) -> Result<Test> {
         let (point, _) = self.restrict(hypothesis)?;
         let mut sums = self.problem.total(&point, Order::Hessian)?;
-        crate::linalg::scale(&mut sums.hessian, -1.0);
+        scale(&mut sums.hessian, -1.0);
         // A coordinate that its bound holds, with or without the hypothesis, has no score to test.
         let held = |&own: &usize| point[own] == self.optimum.point[own];
         let on_bound: Vec<usize> = self.optimum.on_bound.iter().copied().filter(held).collect();

@@ -78,8 +78,8 @@ impl Optimum {
     pub(crate) fn estimate(&self, quantity: &Quantity) -> Result<Estimate> {
         let mut target = Target::new(&self.layout, quantity)?;
         let estimate = match &target {
-            Target::Linear { role, link } => self.of_role(role, *link, self.reference()),
-            Target::Function(_) => {
+            Target::Linear { role, shift: 0.0, link } => self.of_role(role, *link, self.reference()),
+            _ => {
                 let at = target.evaluate(&self.point, Order::Gradient)?;
                 self.delta(at.value, &sparse(&at.gradient), Constraint::Free, self.reference())
             }

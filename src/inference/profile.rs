@@ -13,6 +13,8 @@ use crate::objective::Order;
 const TOLERANCE: f64 = 1e-5;
 /// The most that one step multiplies the distance from the estimate by.
 const GROWTH: f64 = 3.0;
+/// A hump in a profile is searched down to this share of its distance from the estimate.
+const HUMP_WIDTH: f64 = 0.02;
 const MOST_STEPS: usize = 80;
 /// The points of a drawn profile on each side of the estimate.
 const CURVE_POINTS: usize = 12;
@@ -50,6 +52,8 @@ struct Probe {
     root: f64,
     /// How far short of its aim the spring stopped.
     slack: f64,
+    /// Whether the deviance is falling outwards here, which pushes the spring past its aim.
+    falls: bool,
     point: Vec<f64>,
 }
 
@@ -63,7 +67,13 @@ struct Side<'s, 'a, 'l> {
 
 impl Side<'_, '_, '_> {
     fn top(&self) -> Probe {
-        Probe { distance: 0.0, root: 0.0, slack: 0.0, point: self.surface.optimum.point.clone() }
+        Probe {
+            distance: 0.0,
+            root: 0.0,
+            slack: 0.0,
+            falls: false,
+            point: self.surface.optimum.point.clone(),
+        }
     }
 
     fn probe(&mut self, distance: f64, from: &Probe) -> Result<Probe> {
@@ -77,14 +87,23 @@ impl Side<'_, '_, '_> {
         if value - self.surface.top.value > 1e-6 + 1e3 * f64::EPSILON * self.surface.top.magnitude {
             return Err(ModelError::BetterOptimum { gain: value - self.surface.top.value }.into());
         }
-        Ok(Probe { distance: reached, root, slack: distance - reached, point })
+        let slack = distance - reached;
+        Ok(Probe {
+            distance: reached,
+            root,
+            slack,
+            falls: slack * distance < -1e-3 * self.spring[0].width.powi(2),
+            point,
+        })
     }
 
     /// The distance at which the root of the deviance is `critical`, by secants that are kept inside a bracket
     /// once there is one.
     fn limit(&mut self, critical: f64) -> Result<(f64, Limit)> {
         let (mut inner, mut outer, mut last) = (self.top(), None::<Probe>, self.top());
-        let mut aim = critical * self.scale;
+        // A point below the cutoff that lies beyond a hump, which may rise above it, as a ratio's does.
+        let mut beyond: Option<Probe> = None;
+        let mut aim = self.scale;
         for _ in 0..MOST_STEPS {
             let probe = self.probe(aim, &inner)?;
             let slope = (probe.root - last.root) / (probe.distance - last.distance);
@@ -94,6 +113,15 @@ impl Side<'_, '_, '_> {
                     if secant.is_finite() && slope > 0.0 { secant } else { probe.distance },
                     Limit::Interior,
                 ));
+            }
+            if probe.root < critical && outer.is_none() {
+                let is_near = |other: &Probe| other.distance - inner.distance < HUMP_WIDTH * other.distance;
+                if (probe.falls || probe.root < inner.root - TOLERANCE) && !inner.falls && !is_near(&probe) {
+                    aim = inner.distance.midpoint(probe.distance);
+                    beyond = Some(probe);
+                    continue;
+                }
+                beyond = beyond.filter(|beyond| !is_near(beyond) && beyond.distance > probe.distance);
             }
             if probe.root < critical {
                 let advance = probe.distance - inner.distance;
@@ -116,6 +144,9 @@ impl Side<'_, '_, '_> {
                 None if secant > inner.distance => secant.min(GROWTH * aim) + probe.slack,
                 None => GROWTH * aim,
             };
+            if let (None, Some(beyond)) = (&outer, &beyond) {
+                aim = aim.min(inner.distance.midpoint(beyond.distance));
+            }
             last = probe;
         }
         Err(ModelError::Unsupported {

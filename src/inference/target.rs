@@ -1,5 +1,6 @@
 //! A [`Quantity`] that is one number, as a function of the solver's coordinates.
 
+use super::optimum::sparse;
 use super::quantity::{Quantity, Subject};
 use crate::Result;
 use crate::data::{RowSet, Table};
@@ -9,8 +10,8 @@ use crate::objective::Order;
 use crate::parameters::Constraint;
 
 pub(super) enum Target {
-    /// A combination of coefficients, which `link` takes to the scale that the user asked for.
-    Linear { role: Role, link: Constraint },
+    /// A combination of coordinates plus `shift`, which `link` takes to the scale that the user asked for.
+    Linear { role: Role, shift: f64, link: Constraint },
     /// A function, and the one row that it is evaluated in.
     Function(Box<(Projection, Table<'static>)>),
 }
@@ -21,16 +22,25 @@ impl Target {
             Subject::Named(name) => match layout.entry(name) {
                 Some((parameter, entry)) => {
                     if let Some((role, link)) = layout.constant_entry(parameter, entry) {
-                        return Ok(Self::Linear { role, link });
+                        return Ok(Self::Linear { role, shift: 0.0, link });
                     }
                 }
-                None => return Ok(Self::Linear { role: layout.estimable(name)?, link: Constraint::Free }),
+                None => {
+                    return Ok(Self::Linear {
+                        role: layout.estimable(name)?,
+                        shift: 0.0,
+                        link: Constraint::Free,
+                    });
+                }
             },
             Subject::Combination(terms) => {
-                let roles =
-                    terms.iter().map(|(name, _)| layout.estimable(name)).collect::<Result<Vec<_>>>()?;
-                let projection = Projection::of_combination(layout, &roles, terms.iter().map(|term| term.1));
-                return Ok(Self::Function(Box::new((projection, Table::new()))));
+                let (mut slopes, mut shift) = (vec![0.0; layout.dimension], 0.0);
+                for (name, factor) in terms {
+                    let role = layout.estimable(name)?;
+                    role.terms().iter().for_each(|&(coordinate, own)| slopes[coordinate] += factor * own);
+                    shift += factor * role.constant();
+                }
+                return Ok(Self::linear(&slopes, shift));
             }
             Subject::Function(_) => {}
         }
@@ -43,6 +53,10 @@ impl Target {
         Ok(Self::Function(Box::new((projection, row))))
     }
 
+    pub(super) fn linear(slopes: &[f64], shift: f64) -> Self {
+        Self::Linear { role: Role::Estimated(sparse(slopes)), shift, link: Constraint::Free }
+    }
+
     pub(super) fn link(&self) -> Constraint {
         if let Self::Linear { link, .. } = self { *link } else { Constraint::Free }
     }
@@ -50,9 +64,9 @@ impl Target {
     /// The value, before any link, and its derivatives. The value is NaN outside the function's domain.
     pub(super) fn try_evaluate(&mut self, point: &[f64], order: Order) -> Result<Sums> {
         match self {
-            Self::Linear { role, .. } => {
+            Self::Linear { role, shift, .. } => {
                 let mut sums = Sums::new(point.len(), Wanted::Derivatives(Order::Gradient));
-                sums.value = role.value(point);
+                sums.value = role.value(point) + *shift;
                 role.terms().iter().for_each(|&(coordinate, factor)| sums.gradient[coordinate] += factor);
                 Ok(sums)
             }

@@ -20,7 +20,7 @@ impl Role {
         if let Self::Estimated(terms) = self { terms } else { &[] }
     }
 
-    pub(super) fn constant(&self) -> f64 {
+    pub(crate) fn constant(&self) -> f64 {
         match self {
             Self::Fixed(value) => *value,
             Self::Vanished => f64::NEG_INFINITY,

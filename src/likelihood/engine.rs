@@ -10,7 +10,7 @@ use super::layout::Layout;
 use super::pass::{Halt, Pass, Workspace};
 use super::quadrature::gauss_hermite;
 use super::reduce::{Sums, Wanted, map_chunks};
-use super::shard::Shard;
+use super::shard::{Corpus, Shard};
 use super::signature::Content;
 use super::survey::Extent;
 use super::units::{Block, Units};
@@ -136,12 +136,27 @@ impl<'l> Engine<'l> {
         self
     }
 
-    /// Whether the likelihood is a sum of independent parts.
-    pub(crate) fn has_scores(&self) -> bool {
-        let signature = &self.callee.function.signature;
-        !signature.takes_rows()
-            || signature.returns_terms
-            || self.layout.resolved.specification.group.is_some()
+    /// How many independent parts the likelihood of `corpus` has at most.
+    pub(crate) fn parts(&self, corpus: &dyn Corpus) -> usize {
+        let by_unit = self.layout.random.is_some() || self.is_in_one_piece_per_unit();
+        if by_unit { corpus.at_hand().units.len() } else { corpus.rows() }
+    }
+
+    fn is_in_one_piece_per_unit(&self) -> bool {
+        self.callee.function.signature.takes_rows() && !self.callee.function.signature.returns_terms
+    }
+
+    /// Whether the rows of each unit can come in any order, as those of a series cannot.
+    pub(crate) fn ignores_order(&mut self, shard: &Shard<'_>, point: &[f64]) -> Result<bool> {
+        if !self.is_in_one_piece_per_unit() {
+            return Ok(false);
+        }
+        let wanted = Wanted::Derivatives(Order::Value);
+        let (own, shuffled) = (
+            self.sum(shard, &shard.units, point, wanted)?,
+            self.sum(shard, &shard.units.shuffled(), point, wanted)?,
+        );
+        Ok(shuffled.failed_row.is_none() && own.agrees_with(&shuffled))
     }
 
     pub(super) fn not_finite(&self, location: RowLocation) -> Error {

@@ -98,6 +98,13 @@ impl Layout {
             let own = self.places().filter(|place| place.predictor == predictor);
             return Ok(own.map(|place| (place, if place.column == 0 { linked } else { 0.0 })).collect());
         }
+        if self.entry(name).is_some() && self.find(name).is_err() {
+            let (what, remedy) = (
+                "fixing an entry of a simplex, a matrix or a predictor with no intercept",
+                "fix its coefficients",
+            );
+            return Err(ModelError::Unsupported { what, remedy }.into());
+        }
         let place = self.find(name)?;
         let (lower, upper) = self.constraint(place).bounds();
         if !(value.is_finite() && (lower..=upper).contains(&value)) {

@@ -81,7 +81,10 @@ impl<'a> Pass<'a> {
     /// The evaluator of a block that runs in lanes.
     pub(super) fn ready(&self, block: &Block) -> Option<&Ready<'a>> {
         let index = self.ready.binary_search_by_key(&block.size, |ready| ready.evaluator.slots.rows).ok()?;
-        self.engine.runs_in_lanes(block).then(|| &self.ready[index])
+        // Lanes give a unit's total, which is not enough for the scores of its periods.
+        let by_period = self.engine.callee.function.signature.returns_terms
+            && matches!(self.wanted, Wanted::ScoreProducts { .. });
+        (self.engine.runs_in_lanes(block) && !by_period).then(|| &self.ready[index])
     }
 
     /// The evaluator of single rows under a random intercept.

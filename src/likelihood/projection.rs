@@ -72,21 +72,6 @@ impl Projection {
         projection
     }
 
-    pub(crate) fn of_combination(
-        fitted: &Layout,
-        roles: &[Role],
-        factors: impl Iterator<Item = f64>,
-    ) -> Self {
-        let (mut terms, mut constant) = (Vec::new(), 0.0);
-        for (role, factor) in roles.iter().zip(factors) {
-            terms.extend(role.terms().iter().map(|&(coordinate, own)| (coordinate, factor * own)));
-            constant += factor * role.constant();
-        }
-        let mut projection = Self::empty(fitted, Function::of::<Entry>());
-        projection.add_constants("parameter", vec![(terms, constant)]);
-        projection
-    }
-
     /// A data argument reads the column that the likelihood's argument of that name reads, unless it `is_set`.
     pub(crate) fn of_function(
         fitted: &Layout,

@@ -52,6 +52,11 @@ impl Sums {
         Self { gradient: vec![0.0; dimension], hessian: vec![0.0; entries], ..Self::default() }
     }
 
+    /// Whether two values differ by no more than their rounding.
+    pub(crate) fn agrees_with(&self, other: &Self) -> bool {
+        (self.value - other.value).abs() <= 1e3 * f64::EPSILON * self.magnitude
+    }
+
     /// Adds up `parts` in order.
     pub(crate) fn total(parts: impl IntoIterator<Item = Self>) -> Self {
         let add = |mut total: Self, part: Self| {

@@ -101,7 +101,8 @@ impl Pass<'_> {
         visit: &mut dyn FnMut(UnitScore<'_>),
     ) -> Result<Option<Halt>> {
         let weight = |row: usize| self.weights.map_or(1.0, |weights| weights[row]);
-        let Some(ready) = self.ready(block) else {
+        let Some(ready) = self.ready(block).filter(|_| !self.engine.callee.function.signature.returns_terms)
+        else {
             for rows in (0..block.len).map(|lane| block.unit(lane)) {
                 let finite =
                     Unit::new(self, Span::Listed(&rows), work).scores(&mut |position, value, score| {

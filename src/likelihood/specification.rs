@@ -121,6 +121,11 @@ impl Resolved {
                 .into());
             }
         }
+        if specification.weights.is_some() && specification.group.is_none() && signature.takes_rows() {
+            let (what, remedy) =
+                ("weighting the rows of one series or risk set", "take the weights as a `#[data]` argument");
+            return Err(ModelError::Unsupported { what, remedy }.into());
+        }
         if specification.group.is_some() && !signature.takes_rows() {
             return Err(ModelError::GroupWithoutRows { function: signature.name }.into());
         }

@@ -133,7 +133,7 @@ impl<'a> Unit<'a> {
     /// The value, then its derivatives up to `order` in the directions. `None` if any is not finite.
     pub(super) fn total(&self, order: Order) -> Result<Option<Vec<f64>>> {
         /// A symbolic second try takes about a microsecond for each row and pair of directions.
-        const MOST_RETRIED: usize = 100_000;
+        const MOST_RETRIED: usize = 20_000;
         /// Fewer rows than this take less time than waking a thread.
         const LEAST_PARALLEL: usize = 1024;
         let (callee, variables) = (&self.pass.engine.callee, self.directions.len());
@@ -151,25 +151,20 @@ impl<'a> Unit<'a> {
                 store_directions(chosen, result, variables, order, &mut outputs);
             }
         }
-        // A NaN value is a step outside the domain, which no rewrite brings back.
-        if !all_finite(&outputs)
-            && order > Order::Value
-            && !outputs[0].is_nan()
-            && self.size * outputs.len() <= MOST_RETRIED
-        {
+        // A value that is not finite is mostly a step too far, on which little time should go.
+        let budget = if outputs[0].is_finite() { MOST_RETRIED } else { MOST_RETRIED / 20 };
+        if !all_finite(&outputs) && self.size * outputs.len() <= budget {
             outputs = stable(&self.record()?, Depth::To(order as usize));
         }
         Ok(all_finite(&outputs).then_some(outputs))
     }
 
-    /// Calls `visit` with the position, value and score of each independent part: the periods of a lone
+    /// Calls `visit` with the position, value and score of each independent part: the periods of a
     /// series, or else the unit as a whole. Says whether all were finite.
     pub(super) fn scores(&self, visit: &mut dyn FnMut(usize, f64, &[(usize, f64)])) -> Result<bool> {
         let (engine, width) = (self.pass.engine, 1 + self.directions.len());
         let mut parts = Vec::new();
-        if engine.callee.function.signature.returns_terms
-            && engine.layout.resolved.specification.group.is_none()
-        {
+        if engine.callee.function.signature.returns_terms {
             for chosen in direction_sets(self.directions.len(), Order::Gradient) {
                 let terms = engine.callee.terms(self.size, &self.on_duals(chosen));
                 parts.resize(terms.len() * width, 0.0);

@@ -208,7 +208,7 @@ fn result(
         }
         (ReturnType::Type(_, returned), Output::Residuals) if mentions(returned, number) => {
             // By method, so that a nalgebra vector, which lends its entries, serves as well as a `Vec`.
-            let items = quote_spanned!(returned.span()=> (#call).into_iter());
+            let items = quote!(#call.into_iter());
             many(quote!(#items.map(|item| *::core::borrow::Borrow::<__D>::borrow(&item)).collect()))
         }
         (returned, _) => {

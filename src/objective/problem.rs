@@ -181,9 +181,9 @@ pub trait Problem {
     }
 
     /// For a problem whose coefficients mix its variables: the signed change of each coefficient along
-    /// `direction`, in units that make them comparable (such as times the size of its column). Errors name the
-    /// coefficients whose change is not negligible beside the largest. With `None`, coefficient i is taken to
-    /// be an increasing function of variable i.
+    /// `direction`, in units that make them comparable (such as times the size of its column). Errors name
+    /// the coefficients whose change is not negligible beside the largest. With `None`, coefficient i is
+    /// taken to be an increasing function of variable i.
     fn coefficient_changes(&self, point: &[f64], direction: &[f64]) -> Option<Vec<f64>> {
         let _ = (point, direction);
         None

@@ -65,8 +65,9 @@ pub fn run(problem: &mut dyn Problem, start: &[f64], solver: &Solver) -> Result<
     result
 }
 
-/// Newton's model can lead onto a plateau, or into a valley that runs off to infinity, past a minimum that a less
-/// confident method finds. So the default then tries L-BFGS from the same start, and takes a better result.
+/// Newton's model can lead onto a plateau, or into a valley that runs off to infinity, past a minimum that a
+/// less confident method finds. So the default then tries L-BFGS from the same start, and takes a better
+/// result.
 fn second_attempt(
     problem: &mut dyn Problem,
     start: &[f64],
@@ -228,8 +229,8 @@ fn confirm(run: &mut Run, mut dense: bool, mut ended: Option<Halt>) -> Result<(S
     Err(run.fail(edge.unwrap_or_else(|| Cause::Stalled { gradient_norm: run.gradient_norm() })))
 }
 
-/// [`confirm`] for the textbook methods, which are run to be compared: the verdict may polish their result, but
-/// must not do more than the given `share` of their work.
+/// [`confirm`] for the textbook methods, which are run to be compared: the verdict may polish their result,
+/// but must not do more than the given `share` of their work.
 fn confirm_arrival(run: &mut Run, dense: bool, halt: Halt, share: f64) -> Result<(StopReason, bool)> {
     if dense && let Some(names) = verdict::saddle(run)? {
         return Err(run.fail(Cause::Saddle { names }));

@@ -167,8 +167,8 @@ impl Solver {
         Self { method: Method::Adam { rate }, ..Self::default() }
     }
 
-    /// A solver of your own, with a strong Wolfe search unless [`Solver::step`] says otherwise. Each run starts
-    /// from a clone of `direction`.
+    /// A solver of your own, with a strong Wolfe search unless [`Solver::step`] says otherwise. Each run
+    /// starts from a clone of `direction`.
     pub fn custom(direction: impl Direction + Clone + Send + Sync + 'static) -> Self {
         let custom: Arc<NewDirection> = Arc::new(move || Box::new(direction.clone()));
         Self { custom: Some(custom), ..Self::of(Method::Custom, StepRule::StrongWolfe) }

@@ -23,7 +23,8 @@ pub(super) struct Trail {
     /// The least ratio of successive steps that counts as not shrinking. Newton's method shrinks its steps by
     /// (p − 1)/p towards the minimum of xᵖ, and by 1 − 1/k at iteration k into the thinnest usual tail.
     steady: f64,
-    /// The first-order gains −gᵀs of the last steps, newest first. Unlike values, they have no rounding floor.
+    /// The first-order gains −gᵀs of the last steps, newest first. Unlike values, they have no rounding
+    /// floor.
     gains: [f64; 4],
     pub march: Option<March>,
 }
@@ -86,8 +87,8 @@ impl Trail {
         if self.extent[index] > 0.0 { self.extent[index] } else { 1.0 }
     }
 
-    /// Whether `length`·`step` from `point` is too small to matter. The unit 1 only ever tightens the test, so
-    /// that neither a distant start nor a distant origin can loosen it.
+    /// Whether `length`·`step` from `point` is too small to matter. The unit 1 only ever tightens the test,
+    /// so that neither a distant start nor a distant origin can loosen it.
     #[inline]
     pub fn is_negligible(&self, point: &[f64], step: &[f64], length: f64) -> bool {
         let tolerance = |j: usize| TOLERANCE * self.size(j).min(1.0);

@@ -4,6 +4,7 @@ use hessia::objective::{Bounds, Evaluation, Kind, Order, Problem, Profile};
 use hessia::solve::{self, BestPoint, Cause, Solution, Solver, StepRule};
 use hessia::{Error, Result};
 use num_dual::HyperDual64;
+use proptest::test_runner::{Config, RngSeed};
 
 pub type D = hessia::real::HyperDual;
 
@@ -199,4 +200,14 @@ pub fn standard_errors(solution: &Solution) -> Vec<f64> {
     let n = solution.point.len();
     let hessian = hessia::nalgebra::DMatrix::from_column_slice(n, n, &solution.evaluation.hessian);
     hessian.cholesky().unwrap().inverse().diagonal().iter().map(|variance| variance.sqrt()).collect()
+}
+
+pub fn seeded(cases: u32) -> Config {
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        max_shrink_iters: 0,
+        ..Config::default()
+    }
 }

@@ -9,7 +9,6 @@ use hessia::solve::{
     Cause, Direction, Iteration, Log, Loss, MultiStart, Position, Solver, StepRule, Stop, Vector,
 };
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use crate::harness::{self, D as Dual, assert_close, failure, likelihood, working_solvers};
 
@@ -58,18 +57,25 @@ fn bounds_are_reached_exactly_and_equal_ones_fix_a_variable() {
     }
 }
 
+fn check_optimality_in_a_box(entries: &[f64]) {
+    let residual =
+        |x: &[Dual], row: &[f64]| row.iter().zip(x).map(|(a, x)| *x * a).sum::<Dual>() - 3.0 * row[5];
+    let problem = harness::residuals(5, |x| entries.chunks(6).map(|row| residual(x, row)).collect());
+    let mut problem = problem.bounded(&[0.0; 5], &[1.0; 5]);
+    for (name, solver) in working_solvers().into_iter().chain([("trust region", Solver::trust_region())]) {
+        let fit = problem.run(&[0.5; 5], &solver).expect(name);
+        for (x, g) in fit.point.iter().zip(&fit.evaluation.gradient) {
+            assert!((x - (x - g).clamp(0.0, 1.0)).abs() < 1e-10, "{name}: {fit:?}");
+        }
+    }
+}
+
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 200, rng_seed: RngSeed::Fixed(2), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(harness::seeded(200))]
 
     #[test]
-    fn a_convex_problem_in_a_box_meets_the_conditions_of_optimality(entries in prop::collection::vec(-3.0..3.0f64, 42)) {
-        let rows = |x: &[Dual]| entries.chunks(6).map(|row| row.iter().zip(x).map(|(a, x)| *x * a).sum::<Dual>() - 3.0 * row[5]).collect();
-        for (name, solver) in working_solvers().into_iter().chain([("trust region", Solver::trust_region())]) {
-            let fit = harness::residuals(5, rows).bounded(&[0.0; 5], &[1.0; 5]).run(&[0.5; 5], &solver).expect(name);
-            for (x, g) in fit.point.iter().zip(&fit.evaluation.gradient) {
-                assert!((x - (x - g).clamp(0.0, 1.0)).abs() < 1e-10, "{name}: {fit:?}");
-            }
-        }
+    fn a_convex_problem_in_a_box_is_solved(entries in prop::collection::vec(-3.0..3.0, 42)) {
+        check_optimality_in_a_box(&entries);
     }
 }
 
@@ -77,7 +83,6 @@ proptest! {
 fn many_variables_take_few_passes() {
     for solver in [Solver::default(), Solver::newton_cg()] {
         let best = rosenbrock::with().minimize_with(&[-1.2, 1.0].repeat(1_000), solver).unwrap();
-        println!("{:?}", best.counts);
         assert_close(&best.point, &[1.0; 2_000], 1e-12);
         assert!(best.counts.hessians == 0 && best.counts.evaluations() < 120, "{:?}", best.counts);
     }

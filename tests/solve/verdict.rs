@@ -6,7 +6,6 @@ use hessia::real::prelude::*;
 use hessia::solve::{Cause, Solver, StepRule};
 use num_traits::Signed;
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use crate::harness::*;
 
@@ -336,18 +335,51 @@ fn a_regular_likelihood_spends_nothing_on_its_verdict() {
     assert_eq!(likelihood(1, 2, |b, i| normal([-1.0, 1.0][i], b[0])).minimize(&[0.0]).unwrap().point, [0.0]);
 }
 
+#[test]
+fn a_branch_alone_does_not_make_a_kink() {
+    let mut valley = objective(2, |x| (1.0 - x[0]).powi(2) + 1e6 * (x[1] - x[0] * x[0]).powi(2)).branched();
+    let fit = valley.minimize(&[-12.0, 10.0]).unwrap();
+    assert!(!fit.kink);
+    assert_close(&fit.point, &[1.0, 1.0], 1e-10);
+}
+
+fn check_units(a: f64, b: f64, c: f64) {
+    let mut rosenbrock =
+        objective(2, |x| c * ((1.0 - x[0] / a).powi(2) + 100.0 * (x[1] / b - (x[0] / a).powi(2)).powi(2)));
+    assert_close(&rosenbrock.minimize(&[-1.2 * a, b]).unwrap().point, &[a, b], 1e-11);
+    let y = [0.0, 0.0, 1.0, 1.0, 1.0, 1.0];
+    let mut separated = likelihood(2, 6, |x, i| c.powf(0.3) * logit(y[i], x[0] / a + x[1] / b * DUMMY[i]));
+    assert_eq!(runaways(separated.minimize(&[0.0, 0.0])).0, "x[1]+");
+    let mut flat = objective(2, |x| c * ((-x[0] / a).exp() + (x[1] / b - 1.0).powi(2)));
+    assert_eq!(runaways(flat.minimize(&[0.0, 0.0])).0, "x[0]+");
+}
+
+/// The density overflows before complete separation has run its course.
+fn check_design(entries: &[f64]) {
+    let (u, v) = entries.split_at(entries.len() / 2);
+    let density = |y: bool, eta: D| logit(f64::from(y), eta) + 0.0 * eta.exp();
+    let eta = |b: &[D], i: usize| b[0] + b[1] * u[i] + b[2] * v[i];
+    let mut separated = likelihood(3, u.len(), |b, i| density(u[i] + v[i] > 0.1, eta(b, i)));
+    runaways(separated.minimize(&[0.0; 3]));
+    // Beyond 372 the textbook form has a finite but wrong second derivative, which must not pass for an optimum.
+    let textbook = |y: bool, eta: D| f64::from(y) * eta - (1.0 + eta.exp()).ln();
+    failure(likelihood(3, u.len(), |b, i| textbook(u[i] + v[i] > 0.1, eta(b, i))).minimize(&[0.0; 3]));
+    let mut collinear =
+        likelihood(4, u.len(), |b, i| density(i % 3 == 0, eta(b, i) + b[3] * (0.3 * u[i] + 0.7 * v[i])));
+    let names = ["x[1]", "x[2]", "x[3]"].map(String::from).into();
+    assert_eq!(failure(collinear.minimize(&[0.0; 4])).0, Cause::NotIdentified { names });
+}
+
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 64, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(seeded(64))]
 
     #[test]
-    fn units_change_neither_the_minimum_nor_the_verdict(a in -12.0..12.0f64, b in -12.0..12.0f64, c in -30.0..30.0f64) {
-        let (a, b, c) = (10f64.powf(a), 10f64.powf(b), 10f64.powf(c));
-        let mut rosenbrock = objective(2, |x| c * ((1.0 - x[0] / a).powi(2) + 100.0 * (x[1] / b - (x[0] / a).powi(2)).powi(2)));
-        assert_close(&rosenbrock.minimize(&[-1.2 * a, b]).unwrap().point, &[a, b], 1e-11);
-        let y = [0.0, 0.0, 1.0, 1.0, 1.0, 1.0];
-        let mut separated = likelihood(2, 6, |x, i| c.powf(0.3) * logit(y[i], x[0] / a + x[1] / b * DUMMY[i]));
-        assert_eq!(runaways(separated.minimize(&[0.0, 0.0])).0, "x[1]+");
-        let mut flat = objective(2, |x| c * ((-x[0] / a).exp() + (x[1] / b - 1.0).powi(2)));
-        assert_eq!(runaways(flat.minimize(&[0.0, 0.0])).0, "x[0]+");
+    fn units_change_neither_minimum_nor_verdict(a in -12.0..12.0, b in -12.0..12.0, c in -30.0..30.0) {
+        check_units(10f64.powf(a), 10f64.powf(b), 10f64.powf(c));
+    }
+
+    #[test]
+    fn separation_and_collinearity_are_told_apart(entries in prop::collection::vec(-1.0..1.0, 200)) {
+        check_design(&entries);
     }
 }

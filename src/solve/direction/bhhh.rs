@@ -1,5 +1,5 @@
-//! The method of Berndt, Hall, Hall and Hausman (1974): near the optimum of a true model, the outer product of
-//! the scores estimates the Hessian, and it is never indefinite.
+//! The method of Berndt, Hall, Hall and Hausman (1974): near the optimum of a true model, the outer product
+//! of the scores estimates the Hessian, and it is never indefinite.
 
 use super::{Heading, Length};
 use crate::Result;

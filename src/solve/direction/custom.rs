@@ -8,8 +8,9 @@ use crate::objective::Order;
 use crate::solve::Vector;
 use crate::solve::driver::Run;
 
-/// A solver of your own: a rule for the direction of the next step. [`Solver::custom`](crate::solve::Solver::custom)
-/// gives it any step rule, the stopping rules, the observers and the verdict.
+/// A solver of your own: a rule for the direction of the next step.
+/// [`Solver::custom`](crate::solve::Solver::custom) gives it any step rule, the stopping rules, the observers
+/// and the verdict.
 pub trait Direction {
     /// [`Order::Hessian`] if the rule needs [`Position::hessian`].
     fn order(&self) -> Order {

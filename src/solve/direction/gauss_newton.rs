@@ -1,8 +1,8 @@
 //! The Gauss-Newton model ½‖r + Js‖², on a QR factorisation so that the condition number is never squared.
 //! In a trust region it is the Levenberg-Marquardt method (Moré 1978).
 //!
-//! It converges only linearly unless the residuals vanish. So near the minimum the full step is Newton's, from
-//! the exact Hessian JᵀJ + S written as Rᵀ(I + R⁻ᵀSR⁻¹)R.
+//! It converges only linearly unless the residuals vanish. So near the minimum the full step is Newton's,
+//! from the exact Hessian JᵀJ + S written as Rᵀ(I + R⁻ᵀSR⁻¹)R.
 
 use super::newton::{flat_axis, pivot_change, scaled_length, unscale};
 use crate::Result;
@@ -134,8 +134,9 @@ impl<const POLISH: bool> Model for GaussNewton<POLISH> {
         unscale(step, &self.scales);
     }
 
-    /// Geodesic acceleration (Transtrum and Sethna 2012), which follows a curved valley. The residuals' second
-    /// derivative along the step is read from the trial point, so it costs nothing while steps go well.
+    /// Geodesic acceleration (Transtrum and Sethna 2012), which follows a curved valley. The residuals'
+    /// second derivative along the step is read from the trial point, so it costs nothing while steps go
+    /// well.
     fn bend(&mut self, loss: Loss, at: &State, trial: &State, step: &mut [f64]) -> bool {
         let (m, n) = (at.residuals.len(), step.len());
         let mut excess = std::mem::take(&mut self.excess);
@@ -164,8 +165,8 @@ impl<const POLISH: bool> Model for GaussNewton<POLISH> {
         scaled_length(step, &self.scales)
     }
 
-    /// No variable should at first change by more than a share of its size: a longer step often lands where the
-    /// model has saturated and the Jacobian vanishes.
+    /// No variable should at first change by more than a share of its size: a longer step often lands where
+    /// the model has saturated and the Jacobian vanishes.
     fn first_radius(&self, at: &State, full_length: Option<f64>) -> f64 {
         let size = self.length(&at.point);
         if size > 1e-6 * norm(&self.rotated) {

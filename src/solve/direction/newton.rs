@@ -181,8 +181,8 @@ impl Model for Newton {
 }
 
 impl Newton {
-    /// Without a minimum the step fills the radius, and a variable whose curvature has faded would be flung far
-    /// out. Raises its scale so that it moves by a third of its magnitude at most.
+    /// Without a minimum the step fills the radius, and a variable whose curvature has faded would be flung
+    /// far out. Raises its scale so that it moves by a third of its magnitude at most.
     #[cold]
     fn restrain(&mut self, at: &State, held: &[bool]) {
         let reach = norm(&self.gradient);

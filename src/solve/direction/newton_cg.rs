@@ -22,8 +22,8 @@ impl Heading for NewtonCg {
         held: &[bool],
         direction: &mut [f64],
     ) -> Result<Length> {
-        // The forcing sequence for superlinear convergence, made free of units. Another solver that has already
-        // come close leaves only accurate steps to take.
+        // The forcing sequence for superlinear convergence, made free of units. Another solver that has
+        // already come close leaves only accurate steps to take.
         let size = norm(gradient);
         let first = *self.first_norm.get_or_insert(size);
         let close = run.function.counts.iterations > 0 && size == first;

@@ -29,7 +29,8 @@ pub(in crate::solve) trait Model {
     /// Writes the step that minimises the model within about `radius`.
     fn constrained_step(&mut self, radius: f64, step: &mut [f64]);
 
-    /// Bends a `step` that went badly, by what its `trial` point has shown of the curvature. Tells whether it did.
+    /// Bends a `step` that went badly, by what its `trial` point has shown of the curvature. Tells whether it
+    /// did.
     fn bend(&mut self, _loss: Loss, _at: &State, _trial: &State, _step: &mut [f64]) -> bool {
         false
     }
@@ -57,7 +58,8 @@ pub(in crate::solve) trait Model {
 /// Trials in one iteration. Each shrinks the radius at least by half.
 const TRIALS: usize = 60;
 
-/// Iterations without a full Newton step after which the verdict looks for a kink or an edge.
+/// Iterations without a full Newton step after which the verdict looks for a kink or an edge. A
+/// function that branches gets a fifth as many.
 const PATIENCE: usize = 150;
 
 #[derive(Default)]
@@ -102,7 +104,8 @@ impl<M: Model> Stepper for TrustRegion<M> {
         while decrement.is_some() && self.hold_blocked(run) {
             decrement = self.model.factor(&mut run.function, &run.state, &self.held, &mut self.full_step)?;
         }
-        if self.constrained_iterations >= PATIENCE && M::ORDER == Order::Hessian {
+        let patience = if run.state.evaluation.branched { PATIENCE / 5 } else { PATIENCE };
+        if self.constrained_iterations >= patience && M::ORDER == Order::Hessian {
             self.constrained_iterations = 0;
             return Ok(Some(Halt::Slow));
         }

@@ -1,6 +1,7 @@
 //! Points at which the gradient is large but of no use.
 
 use super::ray::Ray;
+use super::survey::Survey;
 use super::{Finding, Inquiry, blame};
 use crate::Result;
 use crate::error::Cause;
@@ -12,22 +13,34 @@ impl Inquiry<'_, '_> {
     /// The gradient is not small, yet Newton's method cannot use it: an edge or a kink is in the way.
     pub(super) fn examine_obstacle(&mut self, halt: &Halt, dense: bool) -> Result<Finding> {
         self.run.function.evaluate(&mut self.run.state, Order::Gradient)?;
-        if matches!(halt, Halt::Slow) {
+        let slow = matches!(halt, Halt::Slow);
+        if slow && !(dense && self.run.state.evaluation.branched && self.run.trail.streak < 16) {
             if dense && self.run.trail.streak < 16 {
                 self.descend_through_kinks(100)?;
             }
             return Ok(Finding::Resume);
         }
-        if let Some(finding) = self.examine_edge()? {
+        if !slow && let Some(finding) = self.examine_edge()? {
             return Ok(finding);
         }
         let n = self.run.state.point.len();
-        if dense && self.descend_through_kinks(200 * n + 200)? {
+        let descended = dense && self.descend_through_kinks(200 * n + 200)?;
+        if descended && (!self.run.state.evaluation.branched || self.is_smooth_here()?) {
             return Ok(Finding::Resume);
         }
         let finding = if dense { self.balance_gradients()? } else { None };
+        if finding.is_none() && (slow || descended) {
+            return Ok(Finding::Resume);
+        }
         Ok(finding
             .unwrap_or_else(|| Finding::Failure(Cause::Stalled { gradient_norm: self.run.gradient_norm() })))
+    }
+
+    /// Whether the Hessian is regular and explains the gradient, so that Newton's method can finish.
+    fn is_smooth_here(&mut self) -> Result<bool> {
+        self.run.function.raise(&mut self.run.state, Order::Hessian)?;
+        let survey = self.run.state.finite.then(|| Survey::dense(self.run, 0.0));
+        Ok(survey.is_none_or(|survey| survey.flat.is_empty() && survey.decrement <= 1e3 * self.margin))
     }
 
     /// If a tiny move downhill in some variables leaves the domain, slides along the others, or reports them.
@@ -43,6 +56,14 @@ impl Inquiry<'_, '_> {
         let mut blocked: Vec<f64> = gradient.iter().enumerate().map(downhill).collect();
         if largest(&blocked) == 0.0 || self.sample(&blocked, 1e-7, self.run.state.order)?.is_finite() {
             return Ok(None);
+        }
+        // A march whose slope has all but gone has met overflow, not an edge.
+        let slope = -crate::linalg::dot(&gradient, &blocked);
+        if let Some(march) = &self.run.trail.march
+            && self.span(&march.step) < 1e4
+            && slope <= 0.1 * self.run.trail.gain(&self.run.state)
+        {
+            return Ok(Some(Finding::Failure(blame::unbounded(self.run, &march.step, None))));
         }
         let (mut slid, all) = (false, blocked.clone());
         for j in (0..blocked.len().min(500)).filter(|&j| all[j] != 0.0) {

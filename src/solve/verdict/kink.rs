@@ -1,9 +1,9 @@
 //! Minima where the gradient jumps.
 //!
 //! Newton's method stalls at the first kink that it meets. BFGS with a weak Wolfe search does not, since its
-//! matrix learns the kinks as directions of unbounded curvature (Lewis and Overton, Nonsmooth optimization via
-//! quasi-Newton methods, 2013). The point reached is a minimum if zero lies in the convex hull of the gradients
-//! around it; if not, the shortest vector in the hull is a direction of descent.
+//! matrix learns the kinks as directions of unbounded curvature (Lewis and Overton, Nonsmooth optimization
+//! via quasi-Newton methods, 2013). The point reached is a minimum if zero lies in the convex hull of the
+//! gradients around it; if not, the shortest vector in the hull is a direction of descent.
 
 use super::{Finding, Inquiry};
 use crate::Result;
@@ -59,8 +59,8 @@ impl Inquiry<'_, '_> {
         Ok(self.run.state.value() < origin - self.margin)
     }
 
-    /// Bisection and doubling for a step of sufficient decrease beyond which the slope has flattened. Leaves it
-    /// in the trial point.
+    /// Bisection and doubling for a step of sufficient decrease beyond which the slope has flattened. Leaves
+    /// it in the trial point.
     fn weak_wolfe(&mut self, direction: &[f64]) -> Result<bool> {
         let (origin, slope) = (self.run.state.value(), dot(self.run.state.gradient(), direction));
         let (mut low, mut high, mut length) = (0.0, f64::INFINITY, 1.0);

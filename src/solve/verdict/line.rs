@@ -93,8 +93,8 @@ impl Inquiry<'_, '_> {
         ))))
     }
 
-    /// The finding for a `direction` in which the value falls without limit. Variables that do so alone are the
-    /// ones to name, since the direction may carry others along.
+    /// The finding for a `direction` in which the value falls without limit. Variables that do so alone are
+    /// the ones to name, since the direction may carry others along.
     fn abyss(&mut self, direction: &[f64]) -> Result<Option<Finding>> {
         let mut alone = vec![0.0; direction.len()];
         let gainful = blame::gainful(self.run, direction);

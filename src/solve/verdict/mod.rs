@@ -56,7 +56,11 @@ pub(super) fn examine(run: &mut Run, halt: &Halt, dense: bool) -> Result<(Findin
     if let Halt::Converged { reason, doubt, .. } = halt
         && doubt.as_ref().map_or(Ok(true), |direction| inquiry.curves_as_modelled(direction))?
     {
-        return Ok((inquiry.check_branches()?, *reason));
+        let finding = match inquiry.march_goes_on()? {
+            Some(cause) => Finding::Failure(cause),
+            None => inquiry.check_branches()?,
+        };
+        return Ok((finding, *reason));
     }
     inquiry
         .run
@@ -174,7 +178,26 @@ impl Inquiry<'_, '_> {
             if march.step[j] > 0.0 { upper } else { lower }.is_infinite()
         };
         let free = (0..march.step.len()).all(|j| !march.marching[j] || open(j));
-        (faded && last && free).then(|| blame::unbounded(run, &march.step, Some(&march.marching)))
+        // Steps that creep along a kink can keep their length too, but a march covers ground.
+        (faded && last && free && self.span(&march.step) < 1e4)
+            .then(|| blame::unbounded(run, &march.step, Some(&march.marching)))
+    }
+
+    /// The cause, if a likelihood still improves along a march where its Hessian says that it must worsen.
+    /// Far out, underflow in the chain rule can leave a Hessian that is regular and wrong.
+    fn march_goes_on(&mut self) -> Result<Option<Cause>> {
+        let run = &*self.run;
+        let applies = run.function.is_likelihood()
+            && run.function.bounds.is_none()
+            && run.state.order == Order::Hessian;
+        let Some(step) = run.trail.march.as_ref().filter(|_| applies).map(|march| march.step.clone()) else {
+            return Ok(None);
+        };
+        let curvature = quadratic_form(&run.state.evaluation.hessian, &step);
+        let distance = (2.0 * (1e3 * self.margin).max(1e-4) / curvature).sqrt();
+        let rises =
+            self.sample(&step, distance, Order::Value)? > self.run.state.value() + self.margin.max(1e-11);
+        Ok((!rises).then(|| blame::unbounded(self.run, &step, None)))
     }
 
     /// Follows the directions in which the run has been moving, or would move next.

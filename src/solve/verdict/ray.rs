@@ -45,8 +45,8 @@ impl Inquiry<'_, '_> {
         Ok(run.trial.value())
     }
 
-    /// The change in value that rounding alone can make at `state`. It is measured, since the value may hide a
-    /// cancellation.
+    /// The change in value that rounding alone can make at `state`. It is measured, since the value may hide
+    /// a cancellation.
     pub(super) fn measure_margin(&mut self, state: &State) -> Result<f64> {
         let (run, mut margin) = (&mut *self.run, 100.0 * state.noise);
         for draw in 0..3 {
@@ -83,6 +83,14 @@ impl Inquiry<'_, '_> {
         Self::distance_of(direction, |j| self.run.trail.size(j))
     }
 
+    /// The rounding noise that a unit of distance adds. Along a flat direction large terms cancel inside each
+    /// row, and the rows' slopes in variable j sum to about √(Hⱼⱼ·Σ|ℓᵢ|) in magnitude.
+    fn blur(&self, direction: &[f64]) -> f64 {
+        let state = &self.run.state;
+        let terms: f64 = state.curvatures().zip(direction).map(|(h, d)| h.abs().sqrt() * d.abs()).sum();
+        10.0 * terms * (f64::EPSILON * state.noise).sqrt()
+    }
+
     /// Follows `direction` from the distance `first`.
     pub(super) fn follow(&mut self, direction: &[f64], first: f64) -> Result<Ray> {
         let origin = self.run.state.value();
@@ -95,6 +103,7 @@ impl Inquiry<'_, '_> {
         let moving =
             (0..direction.len()).filter(|&j| direction[j].abs() * span > 1e-6 * self.run.trail.size(j));
         let last = moving.map(room).fold(0.0, f64::max);
+        let blur = self.blur(direction);
         let (mut best, mut reached) = ((0.0, origin), 0.0);
         let mut distance = first.max(f64::MIN_POSITIVE);
         let end = loop {
@@ -102,7 +111,7 @@ impl Inquiry<'_, '_> {
             if !value.is_finite() {
                 break self.approach_wall(direction, (reached, distance), &mut best)?;
             }
-            let margin = self.margin.max(100.0 * self.run.trial.noise);
+            let margin = self.margin.max(100.0 * self.run.trial.noise) + distance * blur;
             if value > best.1 + margin {
                 // Where a function's arithmetic breaks down, its noise grows with the distance.
                 let noise =

@@ -24,8 +24,8 @@ pub(super) struct Survey {
 }
 
 impl Survey {
-    /// From the dense Hessian. Curvature is doubtful if it is within rounding of zero, or if a move by the size
-    /// of the variable costs less than `negligible`.
+    /// From the dense Hessian. Curvature is doubtful if it is within rounding of zero, or if a move by the
+    /// size of the variable costs less than `negligible`.
     pub fn dense(run: &Run, negligible: f64) -> Self {
         let (state, n) = (&run.state, run.state.point.len());
         let mut held = Vec::new();
@@ -123,7 +123,8 @@ impl Block {
     }
 }
 
-/// The Newton step at `state` in the variables that are not `excluded`, if their Hessian is positive definite.
+/// The Newton step at `state` in the variables that are not `excluded`, if their Hessian is positive
+/// definite.
 pub(super) fn partial_newton_step(state: &State, excluded: &[bool]) -> Option<Vec<f64>> {
     let (scales, matrix) = equilibrate(state);
     Some(Block::new(matrix, &scales, excluded)?.descend(state.gradient()))

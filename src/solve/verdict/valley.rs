@@ -26,7 +26,8 @@ impl Inquiry<'_, '_> {
         Ok(None)
     }
 
-    /// The finding for a singular point that lies so far out along a valley that its slope is lost in rounding.
+    /// The finding for a singular point that lies so far out along a valley that its slope is lost in
+    /// rounding.
     pub(super) fn lost_in_valley(&mut self, survey: &Survey) -> Result<Option<Finding>> {
         let (point, start) = (&self.run.state.point, &self.run.trail.start);
         let grown = |j: usize| if point[j].abs() > GROWN * start[j].abs().max(1.0) { point[j] } else { 0.0 };
@@ -54,8 +55,8 @@ impl Inquiry<'_, '_> {
         Ok(None)
     }
 
-    /// Steps along `direction`, then takes Newton steps in the well-determined variables. Returns the value at
-    /// the trial point so reached.
+    /// Steps along `direction`, then takes Newton steps in the well-determined variables. Returns the value
+    /// at the trial point so reached.
     fn floor(&mut self, survey: &Survey, direction: &[f64], distance: f64) -> Result<f64> {
         self.sample(direction, distance, Order::Hessian)?;
         let run = &mut *self.run;

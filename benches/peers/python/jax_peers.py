@@ -1,5 +1,7 @@
 """JAX in float64, jitted, with the rows already on the device and compilation left out of the time."""
 
+import os
+
 import jax
 import jax.numpy as jnp
 import numpy as np
@@ -13,6 +15,8 @@ LN_TAU = np.log(2 * np.pi)
 GRADIENT_NORM = 1e-8
 # The estimates are then within a thousandth of a standard error of the optimum.
 NEWTON_DECREMENT = 1e-6
+# XLA compiles a loop into one kernel only below a size that a scan with second derivatives exceeds.
+FUSED_LOOPS = "--xla_backend_extra_options=xla_cpu_small_while_loop_byte_threshold=65536"
 
 
 def logit(eta, y):
@@ -52,13 +56,13 @@ def branches(eta, y):
 
 def garch(point, y):
     mu, omega, alpha, beta = point
-    squares = (y - mu) ** 2
 
-    def step(variance, shock):
-        return shock + beta * variance, variance
+    def step(state, value):
+        (variance, total), square = state, (value - mu) ** 2
+        return (omega + alpha * square + beta * variance, total + jnp.log(variance) + square / variance), None
 
-    _, variances = jax.lax.scan(step, omega + (alpha + beta) * y.var(), omega + alpha * squares)
-    return -0.5 * jnp.sum(LN_TAU + jnp.log(variances) + squares / variances)
+    (_, total), _ = jax.lax.scan(step, (omega + (alpha + beta) * y.var(), 0.0), y)
+    return -0.5 * (total + len(y) * LN_TAU)
 
 
 def predictors(point, designs):
@@ -194,4 +198,6 @@ def rosenbrock(request):
 
 if __name__ == "__main__":
     asked = protocol.request()
+    if asked.tool == "JAX tuned":
+        os.environ["XLA_FLAGS"] = f"{os.environ.get('XLA_FLAGS', '')} {FUSED_LOOPS}".strip()
     protocol.report((rosenbrock if asked.workload == "rosenbrock" else likelihood)(asked), asked.budget)

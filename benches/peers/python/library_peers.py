@@ -73,7 +73,8 @@ def scipy(request, rows):
         return (np.log1p(odds).sum() - y @ eta) / len(y), (odds / (1 + odds) - y) @ x / len(y)
 
     def fit():
-        options = {"gtol": TOLERANCE, "ftol": 0}
+        # Newton's last step lands far inside the tolerance, and that of L-BFGS only just.
+        options = {"gtol": TOLERANCE / 10, "ftol": 0}
         return logit_optimum(x, minimize(loss, np.zeros(x.shape[1]), jac=True, method="L-BFGS-B", options=options).x)
 
     return fit

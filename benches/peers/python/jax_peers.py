@@ -54,7 +54,17 @@ def branches(eta, y):
     return -jnp.select([z < -1, z < 0, z < 2], [-z - 0.5, z * z / 2, z * z / 4], z - 1) - eta[1]
 
 
-def garch(point, y):
+def garch_stacked(point, y):
+    """The form that suits reverse mode: the loop holds only the recursion."""
+    mu, omega, alpha, beta = point
+    squares = (y - mu) ** 2
+    step = lambda variance, shock: (shock + beta * variance, variance)
+    _, variances = jax.lax.scan(step, omega + (alpha + beta) * y.var(), omega + alpha * squares)
+    return -0.5 * jnp.sum(LN_TAU + jnp.log(variances) + squares / variances)
+
+
+def garch_carried(point, y):
+    """The form that suits forward mode: nothing is stored by period."""
     mu, omega, alpha, beta = point
 
     def step(state, value):
@@ -149,7 +159,8 @@ def likelihood(request):
         return np.zeros(sum(1 if design is None else design.shape[1] for design in arguments[0]))
 
     if name == "garch":
-        function, arguments = (forward_over_forward if tuned else plainly)(garch), (jnp.asarray(y),)
+        function = forward_over_forward(garch_carried) if tuned else plainly(garch_stacked)
+        arguments = (jnp.asarray(y),)
     else:
         row, designs = {
             "logit": (logit, [x]),

@@ -123,7 +123,7 @@ def statsmodels(request, rows):
 
     def summarise():
         found = fit()
-        # statsmodels' Hessian of this model leaves out the block between the mean and the zeros.
+        # statsmodels' errors for this model are not those of the exact Hessian, on which JAX and hessia agree.
         errors = [] if name == "zip" else found.bse[mean]
         return {"value": found.llf, "estimates": found.params[mean], "errors": errors}
 

@@ -127,9 +127,10 @@ fn covariance(name: &str) -> Result<Covariance, Failure> {
         ("sandwich", _) => Covariance::Sandwich,
         (_, Some(column)) => Covariance::clustered(column),
         _ => {
-            return Err(
-                format!("--covariance takes observed, opg, sandwich or cluster:COLUMN, not `{name}`").into()
-            );
+            return Err(format!(
+                "--covariance takes observed, opg, sandwich or cluster:COLUMN, not `{name}`"
+            )
+            .into());
         }
     })
 }

@@ -188,6 +188,12 @@ pub enum DataError {
     /// A factor has nothing to contrast.
     #[error("`{column}` needs two or more levels in the rows used, but has {}; remove it from the formula", listing(.known))]
     TooFewLevels { column: String, known: Vec<String> },
+    /// Two levels differ only in case, in the width of their letters or in a final full stop.
+    #[error(
+        "`{column}` has the levels {first:?} and {second:?}, which look like one; spell them alike, or write \
+         `factor({column})` if they differ"
+    )]
+    AlikeLevels { column: String, first: String, second: String },
     /// A term has no finite value in a row that is used.
     #[error("the term `{term}` is {} in {location}; change the term or leave out the row", not_finite(*.value))]
     NotFinite { term: String, location: RowLocation, value: f64 },

@@ -47,7 +47,13 @@ macro_rules! boxed_conversions {
         }
     )*};
 }
-boxed_conversions!(Data(DataError), Distributed(DistributedError), Model(ModelError), Objective(ObjectiveError), Solve(SolveError));
+boxed_conversions!(
+    Data(DataError),
+    Distributed(DistributedError),
+    Model(ModelError),
+    Objective(ObjectiveError),
+    Solve(SolveError)
+);
 
 impl fmt::Debug for Error {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {

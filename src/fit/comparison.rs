@@ -60,9 +60,9 @@ impl Fit {
 /// A table of fits with their log-likelihoods, AIC and BIC. A fit that has all the coefficients of the one
 /// before it is tested against that one.
 #[derive(Clone, Debug)]
-pub struct Comparison(Vec<Vec<String>>);
+pub struct ModelComparison(Vec<Vec<String>>);
 
-impl Comparison {
+impl ModelComparison {
     /// Compares named fits, which have to be to the same rows.
     pub fn new<'f>(fits: impl IntoIterator<Item = (&'f str, &'f Fit)>) -> Result<Self> {
         let fits: Vec<(&str, &Fit)> = fits.into_iter().collect();
@@ -99,7 +99,7 @@ impl Comparison {
     }
 }
 
-impl fmt::Display for Comparison {
+impl fmt::Display for ModelComparison {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(&self.written(Style::Plain))
     }

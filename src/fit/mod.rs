@@ -17,7 +17,7 @@ mod search;
 mod start;
 mod summary;
 
-pub use comparison::Comparison;
+pub use comparison::ModelComparison;
 pub use model::Model;
 pub use questions::Contributions;
 pub use random::GroupEffect;

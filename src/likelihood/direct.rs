@@ -19,7 +19,7 @@ pub(super) struct Callee {
 impl Callee {
     pub(super) fn total<D: Compiled>(&self, rows: usize, source: &dyn Source<D>) -> D {
         let total = self.function.total(&Inputs { frame: &self.frame, rows, source });
-        self.loss.map_or(total, |loss| -cost(loss, total))
+        self.loss.map_or(total, |loss| -loss.cost(total))
     }
 
     pub(super) fn terms<D: Compiled>(&self, rows: usize, source: &dyn Source<D>) -> Vec<D> {
@@ -99,13 +99,5 @@ pub(super) fn store_directions(
         for (j, &column) in chosen[..=i].iter().enumerate().filter(|_| order == Order::Hessian) {
             outputs[1 + variables + pair_index(row, column)] = result.hessian(i, j);
         }
-    }
-}
-
-fn cost<D: crate::real::Real>(loss: Loss, r: D) -> D {
-    match loss {
-        Loss::Huber(k) if r.abs() > k => k * (r.abs() - 0.5 * k),
-        Loss::Cauchy(k) => 0.5 * k * k * (r / k).powi(2).ln_1p(),
-        _ => 0.5 * r * r,
     }
 }

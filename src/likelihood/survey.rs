@@ -185,8 +185,11 @@ fn checked_extent(
 }
 
 fn fingerprint(resolved: &Resolved, table: &Table, rows: &RowSet) -> Result<u32> {
+    // Neither the batches of a file nor their codes for text may show, since they depend on the model's columns.
+    let rows_before = if table.rows() == 0 { 0 } else { table.locate(0).row - 1 };
     // The finaliser of MurmurHash3, in 32 bits so that it vectorises.
     let hash = |row: usize, bits: u64| {
+        let row = rows_before + row;
         let mixed = (bits as u32 ^ (bits >> 32) as u32).wrapping_add((row as u32).wrapping_mul(0x9e37_79b9));
         let mixed = (mixed ^ mixed >> 16).wrapping_mul(0x85eb_ca6b);
         (mixed ^ mixed >> 13).wrapping_mul(0xc2b2_ae35)
@@ -206,8 +209,13 @@ fn fingerprint(resolved: &Resolved, table: &Table, rows: &RowSet) -> Result<u32>
         ),
         (Ok(values), _) => rows.iter().map(|row| hash(row, values[row].to_bits())).fold(0, u32::wrapping_add),
         _ => {
-            let codes = table.factor(response)?.codes;
-            rows.iter().map(|row| hash(row, codes[row].into())).fold(0, u32::wrapping_add)
+            let factor = table.factor(response)?;
+            let of_text = |text: &String| {
+                text.bytes().fold(0, |sum: u64, byte| sum.wrapping_mul(257) ^ u64::from(byte))
+            };
+            let levels: Vec<u64> = factor.levels.iter().map(of_text).collect();
+            let level = |row: usize| levels.get(factor.codes[row] as usize).copied().unwrap_or(0);
+            rows.iter().map(|row| hash(row, level(row))).fold(0, u32::wrapping_add)
         }
     })
 }

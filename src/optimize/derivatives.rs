@@ -10,8 +10,6 @@ use crate::Result;
 use crate::error::ObjectiveError;
 use crate::objective::{Callable, Evaluation, Evaluator, Function, Order, Residuals, Summed, summary};
 use crate::parameters::{Coordinates, Layout, Point};
-use crate::real::Real;
-use crate::solve::Loss;
 
 /// The most entries in a dense Hessian or Jacobian, which then takes 2 GB.
 const DENSE_LIMIT: usize = 1 << 28;
@@ -63,7 +61,7 @@ impl Setup<'_> {
             return task(self.function);
         }
         let loss = self.settings.loss.unwrap_or_default();
-        task(&Summed { function: self.function, cost: &|r| cost(loss, r), recorded_cost: &|r| cost(loss, r) })
+        task(&Summed { function: self.function, cost: &|r| loss.cost(r), recorded_cost: &|r| loss.cost(r) })
     }
 
     pub fn evaluate(&self, cache: &Cache, order: Order) -> Result<Evaluation> {
@@ -132,17 +130,6 @@ impl Setup<'_> {
             format!("the derivative of residual {} in `{}`", entry % m, name(entry / m))
         })?;
         Ok(DMatrix::from_vec(m, n, jacobian))
-    }
-}
-
-fn cost<D: Real>(loss: Loss, r: D) -> D {
-    match loss {
-        Loss::Squared => 0.5 * r * r,
-        Loss::Huber(k) => {
-            let clipped = r.clamp(-k, k);
-            clipped * (r - 0.5 * clipped)
-        }
-        Loss::Cauchy(k) => 0.5 * k * k * (r / k).powi(2).ln_1p(),
     }
 }
 

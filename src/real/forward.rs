@@ -41,6 +41,14 @@ fn chain<F: Forward>(x: F, [value, first, second]: [f64; 3]) -> F {
     x.zip(x, value, |dx, _| first * dx).bend(x, x, |[i, j], _| second * i * j)
 }
 
+/// f(x), given its value, u f′ and u² f″ for some `unit` u of x. Near 10²⁰⁰ the second derivative of a
+/// logarithm underflows though its product with the slopes of x does not, so those are divided by u first.
+#[inline(always)]
+fn chain_in_units<F: Forward>(x: F, unit: f64, derivatives: [f64; 3]) -> F {
+    let inverse = unit.recip();
+    chain(x.zip(x, x.primal(), |dx, _| dx * inverse), derivatives)
+}
+
 /// Adds `weight` times the symmetric product of the gradients of `a` and `b` to the second derivatives.
 #[inline(always)]
 fn cross<F: Forward>(sum: F, a: F, b: F, weight: f64) -> F {
@@ -120,9 +128,13 @@ impl<F: Forward> Algebra for F {
 
     #[inline(always)]
     fn unary(self, primitive: Primitive) -> Self {
-        match shortcut(primitive, self.primal()) {
-            Some(derivatives) => chain(self, derivatives),
-            None => Self::apply(primitive, &[self]),
+        let x = self.primal();
+        match (primitive, shortcut(primitive, x)) {
+            (Primitive::Ln, _) => chain_in_units(self, x, [x.ln(), 1.0, -1.0]),
+            (Primitive::Ln1p, _) => chain_in_units(self, 1.0 + x, [x.ln_1p(), 1.0, -1.0]),
+            (Primitive::Recip, _) => self.divided_into(1.0),
+            (_, Some(derivatives)) => chain(self, derivatives),
+            (_, None) => Self::apply(primitive, &[self]),
         }
     }
 
@@ -183,8 +195,8 @@ impl<F: Forward> Algebra for F {
 
     #[inline(always)]
     fn divided_into(self, constant: f64) -> Self {
-        let (quotient, inverse) = (constant / self.primal(), self.primal().recip());
-        chain(self, [quotient, -quotient * inverse, 2.0 * quotient * inverse * inverse])
+        let quotient = constant / self.primal();
+        chain_in_units(self, self.primal(), [quotient, -quotient, 2.0 * quotient])
     }
 
     fn exponent_of(self, base: f64) -> Self {
@@ -195,7 +207,6 @@ impl<F: Forward> Algebra for F {
 /// The table's value and two derivatives for the commonest primitives, small enough to inline.
 #[inline(always)]
 fn shortcut(primitive: Primitive, x: f64) -> Option<[f64; 3]> {
-    let inverse = x.recip();
     Some(match primitive {
         Primitive::Powi(2) => [x * x, 2.0 * x, 2.0],
         Primitive::Powi(n @ 3..) => {
@@ -203,10 +214,10 @@ fn shortcut(primitive: Primitive, x: f64) -> Option<[f64; 3]> {
             [x.powi(n), order * x.powi(n - 1), order * (order - 1.0) * x.powi(n - 2)]
         }
         Primitive::Abs => [x.abs(), if x < 0.0 { -1.0 } else { 1.0 }, 0.0],
-        Primitive::Recip => [inverse, -inverse * inverse, 2.0 * inverse * inverse * inverse],
+
         Primitive::Exp => [x.exp(); 3],
-        Primitive::Ln => [x.ln(), inverse, -inverse * inverse],
-        Primitive::Sqrt => [x.sqrt(), 0.5 / x.sqrt(), -0.25 / x.sqrt() * inverse],
+
+        Primitive::Sqrt => [x.sqrt(), 0.5 / x.sqrt(), -0.25 / x.sqrt() / x],
         _ => return None,
     })
 }

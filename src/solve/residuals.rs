@@ -5,17 +5,21 @@ use super::function::{Function, State};
 use crate::Result;
 use crate::linalg::{Qr, absolute_dot, dot, norm, set_scaled, transposed_product};
 use crate::objective::Order;
+use crate::real::Real;
 
 /// Below this, a diagonal entry of R for a Jacobian with unit columns is rounding error.
 pub(super) const SINGULAR_JACOBIAN: f64 = 1e-13;
 
 impl Loss {
     /// ρ(r).
-    fn cost(self, r: f64) -> f64 {
+    pub(crate) fn cost<D: Real>(self, r: D) -> D {
         match self {
-            Self::Huber(k) if r.abs() > k => k * (r.abs() - 0.5 * k),
+            Self::Squared => 0.5 * r * r,
+            Self::Huber(k) => {
+                let clipped = r.clamp(-k, k);
+                clipped * (r - 0.5 * clipped)
+            }
             Self::Cauchy(k) => 0.5 * k * k * (r / k).powi(2).ln_1p(),
-            _ => 0.5 * r * r,
         }
     }
 

@@ -3,7 +3,7 @@
 use hessia::error::ModelError;
 use hessia::families::{logit, weibull};
 use hessia::prelude::*;
-use hessia::{Comparison, Test};
+use hessia::{ModelComparison, Test};
 
 use crate::support::*;
 
@@ -68,7 +68,7 @@ fn fits_to_different_rows_are_not_compared() -> hessia::Result<()> {
         refusal(gappy.test_against(&small)),
         refusal(passes("event ~ x + z").test_against(&small)),
         refusal(early.test_against(&late)),
-        refusal(Comparison::new([("small", &small), ("gappy", &gappy)])),
+        refusal(ModelComparison::new([("small", &small), ("gappy", &gappy)])),
         refusal(early.profile_interval("eta:x", 0.95, &half(120)?)),
     ] {
         assert!(matches!(error, ModelError::DifferentRows { .. }), "{error}");
@@ -80,7 +80,7 @@ fn fits_to_different_rows_are_not_compared() -> hessia::Result<()> {
 #[test]
 fn a_comparison_lists_the_criteria_and_tests_nested_fits() -> hessia::Result<()> {
     let (restricted, full) = (passes("pass ~ x + z"), passes("pass ~ x + z + g"));
-    let table = Comparison::new([("restricted", &restricted), ("full", &full)])?.to_string();
+    let table = ModelComparison::new([("restricted", &restricted), ("full", &full)])?.to_string();
     let line = |name| table.lines().find(|line| line.starts_with(name)).unwrap();
     for (fit, name, key) in [(&restricted, "restricted", "restricted_criteria"), (&full, "full", "criteria")]
     {

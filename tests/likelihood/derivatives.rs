@@ -23,7 +23,11 @@ macro_rules! assert_triple {
         let fit = tilted::model().start(stringify!($x), $at).fit(&data).unwrap();
         let found = fit.parameter(stringify!($x)).unwrap();
         assert!((found.estimate - $at).abs() <= 1e-9 * slope.abs().max(1.0), "the slope is off: {fit}");
-        assert!((fit.log_likelihood() - value).abs() <= 1e-12 * value.abs().max(1.0), "{} is not {value}", fit.log_likelihood());
+        assert!(
+            (fit.log_likelihood() - value).abs() <= 1e-12 * value.abs().max(1.0),
+            "{} is not {value}",
+            fit.log_likelihood()
+        );
         assert!((BOWL - found.std_error.powi(-2) - curvature).abs() <= 1e-8, "the curvature is off: {fit}");
     }};
 }
@@ -44,7 +48,9 @@ fn zero_data_under_a_root_or_power() {
     fn power_law<D: Real>(#[data] y: D, #[data] x: D, h: D) -> D {
         -0.5 * (y - x.pow(h)).powi(2)
     }
-    let fit = power_law::model().fit(&table(&[("x", &[0.0, 1.0, 2.0, 4.0]), ("y", &[0.1, 1.1, 2.7, 8.2])])).unwrap();
+    let fit = power_law::model()
+        .fit(&table(&[("x", &[0.0, 1.0, 2.0, 4.0]), ("y", &[0.1, 1.1, 2.7, 8.2])]))
+        .unwrap();
     assert_estimate(&fit, "h", 1.51536582791, 0.0870198454865);
 }
 
@@ -75,7 +81,12 @@ fn normal_tails() {
     assert_triple!(|x, y| x.normal_cdf().ln(), 0.0, -40.0, at_40);
     assert_triple!(|x, y| (1.0 - (-x).normal_cdf()).ln(), 0.0, -40.0, at_40);
     assert_triple!(|x, y| x.normal_ln_cdf(), 0.0, -1e4, [-50000010.1292789, 10000.0001, -0.99999999]);
-    assert_triple!(|x, y| ((y + 1.0).normal_cdf() - y.normal_cdf()).ln() + 0.0 * x, 9.0, 0.0, [-43.6282166322808, 0.0, 0.0]);
+    assert_triple!(
+        |x, y| ((y + 1.0).normal_cdf() - y.normal_cdf()).ln() + 0.0 * x,
+        9.0,
+        0.0,
+        [-43.6282166322808, 0.0, 0.0]
+    );
 }
 
 #[test]
@@ -115,7 +126,12 @@ fn a_removable_singularity() {
 #[test]
 fn survival_that_underflows() {
     // The curvature is mpmath's.
-    assert_triple!(|shape, t| shape.ln_gamma_q(t), 800.0, 2.0, [-793.314139052932, 6.26307739062363, -0.6449325082495816]);
+    assert_triple!(
+        |shape, t| shape.ln_gamma_q(t),
+        800.0,
+        2.0,
+        [-793.314139052932, 6.26307739062363, -0.6449325082495816]
+    );
 }
 
 #[test]
@@ -145,7 +161,10 @@ fn an_impure_function_is_named() {
     fn drifting<D: Real>(#[data] y: D, mu: D) -> D {
         -(y - mu - CALLS.fetch_add(1, Ordering::Relaxed) as f64).powi(2)
     }
-    assert!(matches!(model_error(drifting::model().fit(&table(&[("y", &[1.0, 2.0])]))), ModelError::Impure { .. }));
+    assert!(matches!(
+        model_error(drifting::model().fit(&table(&[("y", &[1.0, 2.0])]))),
+        ModelError::Impure { .. }
+    ));
 }
 
 #[test]

@@ -102,7 +102,15 @@ const BOWL: f64 = 1e4;
 
 /// With the slopes taken off, the optimum is at the point, and the information there is the bowl less the Hessian.
 #[likelihood]
-fn tilted<D: Real>(#[data] u: D, #[data] v: D, #[data] shift: D, #[data] slope_a: D, #[data] slope_b: D, a: D, b: D) -> D {
+fn tilted<D: Real>(
+    #[data] u: D,
+    #[data] v: D,
+    #[data] shift: D,
+    #[data] slope_a: D,
+    #[data] slope_b: D,
+    a: D,
+    b: D,
+) -> D {
     let value = CURRENT.read().unwrap().evaluate(&[a + shift, b + 0.3, u, v], &mut |_| {});
     value - slope_a * a - slope_b * b - 0.5 * BOWL * (a * a + b * b)
 }
@@ -110,7 +118,14 @@ fn tilted<D: Real>(#[data] u: D, #[data] v: D, #[data] shift: D, #[data] slope_a
 /// The value and both slopes, then the three second derivatives.
 fn hyper_dual(expression: &Expression, inputs: [f64; 4]) -> [f64; 6] {
     let along = |first: usize, second: usize| {
-        let seed = |index: usize| Number(num_dual::HyperDual64::new(inputs[index], f64::from(index == first), f64::from(index == second), 0.0));
+        let seed = |index: usize| {
+            Number(num_dual::HyperDual64::new(
+                inputs[index],
+                f64::from(index == first),
+                f64::from(index == second),
+                0.0,
+            ))
+        };
         expression.evaluate::<HyperDual>(&[0, 1, 2, 3].map(seed), &mut |_| {}).0
     };
     let mixed = along(0, 1);
@@ -122,7 +137,14 @@ fn finite_differences(expression: &Expression, [a, b, u, v]: [f64; 4]) -> [f64; 
     let f = |i: f64, j: f64| expression.evaluate(&[a + i * H, b + j * H, u, v], &mut |_| {});
     let second = |i, j| (f(i, j) - 2.0 * f(0.0, 0.0) + f(-i, -j)) / (H * H);
     let first = |i, j| (f(i, j) - f(-i, -j)) / (2.0 * H);
-    [f(0.0, 0.0), first(1.0, 0.0), first(0.0, 1.0), second(1.0, 0.0), (second(1.0, 1.0) - second(1.0, -1.0)) / 4.0, second(0.0, 1.0)]
+    [
+        f(0.0, 0.0),
+        first(1.0, 0.0),
+        first(0.0, 1.0),
+        second(1.0, 0.0),
+        (second(1.0, 1.0) - second(1.0, -1.0)) / 4.0,
+        second(0.0, 1.0),
+    ]
 }
 
 proptest! {

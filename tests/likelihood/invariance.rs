@@ -13,11 +13,21 @@ const ROWS: usize = 150;
 fn simulated(seed: u64) -> Table<'static> {
     let x: Vec<f64> = uniforms(ROWS, seed).iter().map(|u| (20.0 * u).floor() - 10.0).collect();
     let (z, noise) = (normals(ROWS, seed + 1), uniforms(ROWS, seed + 2));
-    let time: Vec<f64> = (0..ROWS).map(|row| (1.0 + 0.05 * x[row] + 0.3 * z[row]).exp() * -noise[row].ln()).collect();
+    let time: Vec<f64> =
+        (0..ROWS).map(|row| (1.0 + 0.05 * x[row] + 0.3 * z[row]).exp() * -noise[row].ln()).collect();
     let of_time = |convert: fn(f64) -> f64| time.iter().copied().map(convert).collect::<Vec<_>>();
     let event: Vec<f64> = uniforms(ROWS, seed + 3).iter().map(|&u| f64::from(u < 0.8)).collect();
-    let (count, grade, flag) = (of_time(f64::floor), of_time(|t| t.floor().min(3.0)), of_time(|t| f64::from(t > 2.0)));
-    table(&[("x", &x), ("z", &z), ("time", &time), ("event", &event), ("count", &count), ("grade", &grade), ("flag", &flag)])
+    let (count, grade, flag) =
+        (of_time(f64::floor), of_time(|t| t.floor().min(3.0)), of_time(|t| f64::from(t > 2.0)));
+    table(&[
+        ("x", &x),
+        ("z", &z),
+        ("time", &time),
+        ("event", &event),
+        ("count", &count),
+        ("grade", &grade),
+        ("flag", &flag),
+    ])
 }
 
 /// Each family with a right side, and the parameter that it belongs to.

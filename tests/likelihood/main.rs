@@ -34,7 +34,10 @@ fn assert_close(found: f64, expected: f64, relative: f64) {
 #[track_caller]
 fn assert_estimate(fit: &Fit, name: &str, estimate: f64, std_error: f64) {
     let found = fit.estimate(name).unwrap();
-    assert!((found.estimate - estimate).abs() <= 1e-6 * std_error, "{name} is {found:?}, not {estimate}\n{fit}");
+    assert!(
+        (found.estimate - estimate).abs() <= 1e-6 * std_error,
+        "{name} is {found:?}, not {estimate}\n{fit}"
+    );
     assert_close(found.std_error, std_error, 1e-6);
 }
 

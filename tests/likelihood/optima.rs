@@ -17,7 +17,8 @@ fn a_covariate_in_millions() {
 
 #[test]
 fn a_newton_step_that_overflows() {
-    let fit = poisson::model().start("mu:(Intercept)", 0.0).fit(&table(&[("y", &[9e4, 1e5, 1.1e5])])).unwrap();
+    let fit =
+        poisson::model().start("mu:(Intercept)", 0.0).fit(&table(&[("y", &[9e4, 1e5, 1.1e5])])).unwrap();
     assert_estimate(&fit, "mu:(Intercept)", 11.5129254650, 0.00182574185835);
 }
 
@@ -44,16 +45,39 @@ fn a_step_out_of_the_domain_under_every_line_search() {
         rate.ln() - rate * t
     }
     let descents = [StepRule::Backtracking, StepRule::StrongWolfe].map(Solver::gradient_descent);
-    for solver in [Solver::default(), Solver::newton(), Solver::newton_cg(), Solver::bfgs(), Solver::lbfgs(), Solver::bhhh()].into_iter().chain(descents) {
-        let fit = exponential::model().start("rate", 1.0).solver(solver.clone()).fit(&table(&[("t", &[100.0, 200.0, 300.0])]));
-        assert_estimate(&fit.unwrap_or_else(|error| panic!("{solver:?}: {error}")), "rate", 0.005, 0.00288675134595);
+    for solver in [
+        Solver::default(),
+        Solver::newton(),
+        Solver::newton_cg(),
+        Solver::bfgs(),
+        Solver::lbfgs(),
+        Solver::bhhh(),
+    ]
+    .into_iter()
+    .chain(descents)
+    {
+        let fit = exponential::model()
+            .start("rate", 1.0)
+            .solver(solver.clone())
+            .fit(&table(&[("t", &[100.0, 200.0, 300.0])]));
+        assert_estimate(
+            &fit.unwrap_or_else(|error| panic!("{solver:?}: {error}")),
+            "rate",
+            0.005,
+            0.00288675134595,
+        );
     }
 }
 
 #[test]
 fn huge_weights() {
     let data = table(&[("y", &[0.0, 1.0, 3.0]), ("w", &[1e9, 2e9, 4e9])]);
-    assert_estimate(&poisson::model().frequency_weights("w").fit(&data).unwrap(), "mu:(Intercept)", LN_2, 8.45154254729e-6);
+    assert_estimate(
+        &poisson::model().frequency_weights("w").fit(&data).unwrap(),
+        "mu:(Intercept)",
+        LN_2,
+        8.45154254729e-6,
+    );
 }
 
 #[test]
@@ -82,7 +106,13 @@ fn support_that_depends_on_the_parameters() {
     fn unlinked<D: Real>(#[data] y: D, location: D, scale: D, shape: D) -> D {
         textbook(y, location, scale, shape)
     }
-    let models = [gev::model(), textbook::model(), unlinked::model(), with_gumbel::model(), with_gumbel::model().start("shape", 0.0)];
+    let models = [
+        gev::model(),
+        textbook::model(),
+        unlinked::model(),
+        with_gumbel::model(),
+        with_gumbel::model().start("shape", 0.0),
+    ];
     for (model, unit) in models.iter().flat_map(|model| [(model, 1.0), (model, 1000.0)]) {
         let y = [12.0, 19.0, 23.0, 27.0, 31.0, 36.0, 44.0, 52.0, 71.0, 118.0].map(|y| unit * (1000.0 + y));
         let fit = model.fit(&table(&[("y", &y)])).unwrap();
@@ -97,9 +127,13 @@ fn support_that_depends_on_the_parameters() {
 fn a_steep_but_finite_optimum_is_accepted() {
     // One success and one failure are out of order, by a thousandth.
     let x = [-3.0, -2.0, -1.0, 0.001, -0.001, 1.0, 2.0, 3.0];
-    let fit = logit::model().formula("y ~ x").fit(&table(&[("y", &[0.0, 0.0, 0.0, 0.0, 1.0, 1.0, 1.0, 1.0]), ("x", &x)])).unwrap();
+    let fit = logit::model()
+        .formula("y ~ x")
+        .fit(&table(&[("y", &[0.0, 0.0, 0.0, 0.0, 1.0, 1.0, 1.0, 1.0]), ("x", &x)]))
+        .unwrap();
     let slope = fit.coefficient("eta:x").unwrap().estimate;
-    let score: f64 = [1.0, 2.0, 3.0].iter().map(|x| x * (-slope * x).logistic()).sum::<f64>() - 0.001 * (0.001 * slope).logistic();
+    let score: f64 = [1.0, 2.0, 3.0].iter().map(|x| x * (-slope * x).logistic()).sum::<f64>()
+        - 0.001 * (0.001 * slope).logistic();
     assert!(slope > 7.0 && score.abs() < 1e-9, "{fit}");
 }
 
@@ -108,7 +142,12 @@ fn responses_in_any_unit_and_at_any_origin() {
     let (noise, x) = (normals(50, 1), normals(50, 2));
     let fit_in = |origin: f64, unit: f64| {
         let y: Vec<f64> = noise.iter().zip(&x).map(|(noise, x)| origin + unit * (3.0 * x + noise)).collect();
-        normal::model().formula("y ~ x").fit(&table(&[("y", &y), ("x", &x)])).unwrap().coefficient("mu:x").unwrap()
+        normal::model()
+            .formula("y ~ x")
+            .fit(&table(&[("y", &y), ("x", &x)]))
+            .unwrap()
+            .coefficient("mu:x")
+            .unwrap()
     };
     let plain = fit_in(0.0, 1.0);
     for (origin, unit) in [(1e6, 1.0), (0.0, 1e-12), (0.0, 1e12), (-5e15, 1e10)] {
@@ -124,7 +163,8 @@ fn a_warm_start_is_not_misled_by_sorted_rows_or_a_rare_level() {
     y.sort_by(f64::total_cmp);
     let rare = [10, 30_000, rows - 1];
     let level: Vec<&str> = (0..rows).map(|row| if rare.contains(&row) { "rare" } else { "common" }).collect();
-    let fit = logit::model().formula("y ~ level").fit(&table(&[("y", &y)]).with("level", level).unwrap()).unwrap();
+    let fit =
+        logit::model().formula("y ~ level").fit(&table(&[("y", &y)]).with("level", level).unwrap()).unwrap();
     let successes = y.iter().sum::<f64>() - 1.0;
     let failures = (rows - 3) as f64 - successes;
     let variance = 1.5 + successes.recip() + failures.recip();
@@ -157,12 +197,20 @@ fn the_first_component_of_a_mixture_has_the_lower_mean() {
 #[test]
 fn the_number_of_threads_changes_no_bit() {
     let (rows, x) = (50_000, normals(50_000, 7));
-    let time: Vec<f64> = uniforms(rows, 8).iter().zip(&x).map(|(u, x)| (0.3 * x).exp() * (-u.ln()).powf(0.7)).collect();
+    let time: Vec<f64> =
+        uniforms(rows, 8).iter().zip(&x).map(|(u, x)| (0.3 * x).exp() * (-u.ln()).powf(0.7)).collect();
     let event: Vec<f64> = uniforms(rows, 9).iter().map(|&u| f64::from(u < 0.8)).collect();
     let data = table(&[("time", &time), ("event", &event), ("x", &x)]);
     let on = |threads| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        pool.install(|| weibull::model().formula("scale ~ x").covariance(Covariance::Sandwich).fit(&data).unwrap().to_json())
+        pool.install(|| {
+            weibull::model()
+                .formula("scale ~ x")
+                .covariance(Covariance::Sandwich)
+                .fit(&data)
+                .unwrap()
+                .to_json()
+        })
     };
     assert!([2, 3, 8].into_iter().all(|threads| on(threads) == on(1)));
 }

@@ -19,8 +19,19 @@ fn every_fit_matches() {
     for file in files.filter(|file| file.extension().is_some_and(|extension| extension == "json")) {
         let case: Value = serde_json::from_slice(&std::fs::read(&file).unwrap()).unwrap();
         let text = |key: &str| case[key].as_str().unwrap_or_default().to_owned();
-        let mut base = vec![text("family"), folder.join(text("data")).display().to_string(), text("formula"), "--json".into()];
-        base.extend(case["formulas"].as_object().unwrap().iter().map(|(name, right)| format!("{name} ~ {}", right.as_str().unwrap())));
+        let mut base = vec![
+            text("family"),
+            folder.join(text("data")).display().to_string(),
+            text("formula"),
+            "--json".into(),
+        ];
+        base.extend(
+            case["formulas"]
+                .as_object()
+                .unwrap()
+                .iter()
+                .map(|(name, right)| format!("{name} ~ {}", right.as_str().unwrap())),
+        );
         base.extend(case.get("group").map(|_| format!("--group={}", text("group"))));
         let runs = [
             ("--nodes=1".to_owned(), &case, "se"),
@@ -30,15 +41,26 @@ fn every_fit_matches() {
         ];
         for (option, expected, errors) in runs.into_iter().filter(|run| run.1.get(run.2).is_some()) {
             let context = format!("{} {option}", file.display());
-            let output = shell::run([&base[..], &[option]].concat()).unwrap_or_else(|error| panic!("{context}: {error}"));
+            let output = shell::run([&base[..], &[option]].concat())
+                .unwrap_or_else(|error| panic!("{context}: {error}"));
             let found: Value = serde_json::from_str(&output).unwrap();
             let number = |value: &Value| value.as_f64().unwrap_or_else(|| panic!("{context}: {output}"));
             assert_eq!(found["n"], case["n"], "{context}");
             assert!((number(&found["loglik"]) - number(&expected["loglik"])).abs() < 1e-6, "{context}");
-            assert!(found["coef"].as_object().unwrap().keys().eq(expected["coef"].as_object().unwrap().keys()), "{context}");
+            assert!(
+                found["coef"].as_object().unwrap().keys().eq(expected["coef"].as_object().unwrap().keys()),
+                "{context}"
+            );
             for (name, estimate) in expected["coef"].as_object().unwrap() {
-                assert!((number(&found["coef"][name]) - number(estimate)).abs() < 1e-4 * number(&expected["se"][name]), "{context} {name}");
-                assert!((number(&found["se"][name]) / number(&expected[errors][name]) - 1.0).abs() < 1e-5, "{context} {name}");
+                assert!(
+                    (number(&found["coef"][name]) - number(estimate)).abs()
+                        < 1e-4 * number(&expected["se"][name]),
+                    "{context} {name}"
+                );
+                assert!(
+                    (number(&found["se"][name]) / number(&expected[errors][name]) - 1.0).abs() < 1e-5,
+                    "{context} {name}"
+                );
             }
         }
         checked += 1;

@@ -35,7 +35,8 @@ fn a_checkpoint_of_format_1_resumes() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("checkpoint.json");
     std::fs::copy(fixture("checkpoint-1.json"), &path).unwrap();
-    let (resumed, fresh) = (model().checkpoint(&path).fit(&lifetimes()).unwrap(), model().fit(&lifetimes()).unwrap());
+    let (resumed, fresh) =
+        (model().checkpoint(&path).fit(&lifetimes()).unwrap(), model().fit(&lifetimes()).unwrap());
     assert_close(resumed.log_likelihood(), fresh.log_likelihood(), 1e-12);
     assert!(resumed.counts().unwrap().iterations < fresh.counts().unwrap().iterations);
 }
@@ -44,15 +45,33 @@ fn a_checkpoint_of_format_1_resumes() {
 fn plots_show_what_they_are_of() {
     let levels: Vec<&str> = (0..200).map(|row| if row % 2 == 0 { "plain" } else { "<b>&co" }).collect();
     let data = lifetimes().with("firm", levels).unwrap();
-    let coefficients = weibull::model().formula("time ~ sex + firm + age").baseline("firm", "plain").fit(&data).unwrap().plot_coefficients();
-    assert!(coefficients.svg().contains("scale:firm&lt;b&gt;&amp;co") && !coefficients.svg().contains("Intercept"));
+    let coefficients = weibull::model()
+        .formula("time ~ sex + firm + age")
+        .baseline("firm", "plain")
+        .fit(&data)
+        .unwrap()
+        .plot_coefficients();
+    assert!(
+        coefficients.svg().contains("scale:firm&lt;b&gt;&amp;co")
+            && !coefficients.svg().contains("Intercept")
+    );
 
     let maxima = table(&[("y", &uniforms(60, 1).iter().map(|u| 10.0 - (-u.ln()).ln()).collect::<Vec<_>>())]);
     let level = return_level::quantity().at("periods", 100);
     let profile = gev::model().fit(&maxima).unwrap().profile(level, 0.95, &maxima).unwrap();
     assert!(profile.plot().svg().contains("Profile of return_level: 95% interval"));
-    coefficients.save("/tmp/coef.svg").unwrap(); profile.plot().save("/tmp/prof.svg").unwrap(); // LOOK
+    coefficients.save("/tmp/coef.svg").unwrap();
+    profile.plot().save("/tmp/prof.svg").unwrap(); // LOOK
 }
 
 #[test] // MAKE
-fn make() { std::fs::create_dir_all(fixture("")).unwrap(); let _ = std::fs::remove_file(fixture("checkpoint-1.json")); model().checkpoint(fixture("checkpoint-1.json")).fit(&lifetimes()).unwrap().save(fixture("fit-1.json")).unwrap(); } // MAKE
+fn make() {
+    std::fs::create_dir_all(fixture("")).unwrap();
+    let _ = std::fs::remove_file(fixture("checkpoint-1.json"));
+    model()
+        .checkpoint(fixture("checkpoint-1.json"))
+        .fit(&lifetimes())
+        .unwrap()
+        .save(fixture("fit-1.json"))
+        .unwrap();
+} // MAKE

@@ -2,7 +2,7 @@
 
 use std::f64::consts::LN_2;
 
-use hessia::error::{Cause,  ModelError};
+use hessia::error::{Cause, ModelError};
 use hessia::families::{logit, negbin, normal, ordered_logit, poisson, weibull};
 use hessia::prelude::*;
 use hessia::{Limit, Status};
@@ -11,7 +11,9 @@ use super::*;
 
 #[test]
 fn separation() {
-    let error = solve_error(logit::model().formula("y ~ d").fit(&table(&[("y", &[0.0, 0.0, 1.0, 1.0, 1.0, 1.0]), ("d", &D)])));
+    let error = solve_error(
+        logit::model().formula("y ~ d").fit(&table(&[("y", &[0.0, 0.0, 1.0, 1.0, 1.0, 1.0]), ("d", &D)])),
+    );
     assert_eq!(runaways(&error), [("eta:d", f64::INFINITY)]);
     let best = error.best.unwrap();
     assert_close(best.coefficient("eta:(Intercept)").unwrap(), -LN_2, 1e-6);
@@ -22,23 +24,37 @@ fn separation() {
 fn separation_by_a_combination_of_columns() {
     let (a, b, c) = (normals(40, 1), normals(40, 2), normals(40, 3));
     let y: Vec<f64> = a.iter().zip(&b).map(|(a, b)| f64::from(a > b)).collect();
-    let error = solve_error(logit::model().formula("y ~ a + b + c").fit(&table(&[("y", &y), ("a", &a), ("b", &b), ("c", &c)])));
+    let error = solve_error(logit::model().formula("y ~ a + b + c").fit(&table(&[
+        ("y", &y),
+        ("a", &a),
+        ("b", &b),
+        ("c", &c),
+    ])));
     let named = runaways(&error);
-    assert!(named.contains(&("eta:a", f64::INFINITY)) && named.contains(&("eta:b", f64::NEG_INFINITY)), "{error}");
+    assert!(
+        named.contains(&("eta:a", f64::INFINITY)) && named.contains(&("eta:b", f64::NEG_INFINITY)),
+        "{error}"
+    );
 }
 
 #[test]
 fn separation_in_one_rare_level_of_many_rows() {
     let rows = 40_000;
     let rare: Vec<f64> = (0..rows).map(|row| f64::from(row % 15_000 == 7)).collect();
-    let y: Vec<f64> = uniforms(rows, 4).iter().zip(&rare).map(|(&u, &rare)| f64::from(u < 0.4 && rare == 0.0)).collect();
+    let y: Vec<f64> =
+        uniforms(rows, 4).iter().zip(&rare).map(|(&u, &rare)| f64::from(u < 0.4 && rare == 0.0)).collect();
     let data = table(&[("y", &y), ("rare", &rare), ("x", &normals(rows, 5))]);
-    assert_eq!(runaways(&solve_error(logit::model().formula("y ~ x + rare").fit(&data))), [("eta:rare", f64::NEG_INFINITY)]);
+    assert_eq!(
+        runaways(&solve_error(logit::model().formula("y ~ x + rare").fit(&data))),
+        [("eta:rare", f64::NEG_INFINITY)]
+    );
 }
 
 #[test]
 fn separation_in_counts() {
-    let error = solve_error(poisson::model().formula("y ~ d").fit(&table(&[("y", &[1.0, 2.0, 3.0, 0.0, 0.0, 0.0]), ("d", &D)])));
+    let error = solve_error(
+        poisson::model().formula("y ~ d").fit(&table(&[("y", &[1.0, 2.0, 3.0, 0.0, 0.0, 0.0]), ("d", &D)])),
+    );
     assert_eq!(runaways(&error), [("mu:d", f64::NEG_INFINITY)]);
 }
 
@@ -51,7 +67,9 @@ fn dispersion_at_infinity() {
 
 #[test]
 fn a_perfect_fit_has_no_standard_deviation() {
-    let error = solve_error(normal::model().formula("y ~ d").fit(&table(&[("y", &D.map(|d| 1.0 + 2.0 * d)), ("d", &D)])));
+    let error = solve_error(
+        normal::model().formula("y ~ d").fit(&table(&[("y", &D.map(|d| 1.0 + 2.0 * d)), ("d", &D)])),
+    );
     assert!(error.to_string().contains("sigma:(Intercept)"), "{error}");
 }
 
@@ -74,7 +92,12 @@ fn an_empty_cell_is_omitted_in_small_and_large_factors() {
         let y: Vec<f64> = (0..a.len()).map(|row| (1 + row % 5) as f64).collect();
         let data = table(&[("y", &y)]).with("a", a).unwrap().with("b", b).unwrap();
         let fit = poisson::model().formula("y ~ factor(a) * b").fit(&data).unwrap();
-        let omitted: Vec<String> = fit.coefficients().into_iter().filter(|own| own.1.status == Status::Omitted).map(|own| own.0).collect();
+        let omitted: Vec<String> = fit
+            .coefficients()
+            .into_iter()
+            .filter(|own| own.1.status == Status::Omitted)
+            .map(|own| own.0)
+            .collect();
         assert_eq!(omitted, ["mu:factor(a)1:bv"]);
         assert_estimate(&fit, "mu:bv", (7.0f64 / 3.0).ln(), (1.0f64 / 3.0 + 1.0 / 7.0).sqrt());
     }
@@ -87,7 +110,10 @@ fn parameters_that_are_not_identified() {
         -0.5 * (y - a - b).powi(2)
     }
     let error = solve_error(sum::model().fit(&table(&[("y", &[1.0, 2.0, 4.0])])));
-    assert_eq!(error.cause, Cause::NotIdentified { names: vec!["a:(Intercept)".into(), "b:(Intercept)".into()] });
+    assert_eq!(
+        error.cause,
+        Cause::NotIdentified { names: vec!["a:(Intercept)".into(), "b:(Intercept)".into()] }
+    );
 }
 
 #[test]
@@ -101,7 +127,10 @@ fn an_optimum_on_a_bound() {
     let mu = fit.parameter("mu").unwrap();
     assert!(mu.estimate == 0.0 && mu.status == Status::OnBound && mu.std_error.is_nan());
     let interval = fit.profile_interval("mu", 0.95, &data).unwrap();
-    assert_eq!((interval.lower, interval.lower_limit, interval.upper_limit), (0.0, Limit::Bound, Limit::Interior));
+    assert_eq!(
+        (interval.lower, interval.lower_limit, interval.upper_limit),
+        (0.0, Limit::Bound, Limit::Interior)
+    );
     assert_close(interval.upper, 0.724873019, 1e-8);
 }
 
@@ -126,7 +155,10 @@ fn no_maximum_at_the_edge_of_the_support() {
         (shape / scale).ln() + (shape - 1.0) * z.ln() - z.pow(shape)
     }
     let error = solve_error(shifted::model().fit(&table(&[("y", &[1.0, 2.0, 4.0, 8.0, 30.0])])));
-    assert!(matches!(&error.cause, Cause::EdgeOfDomain { names } if names.contains(&"location:(Intercept)".into())), "{error}");
+    assert!(
+        matches!(&error.cause, Cause::EdgeOfDomain { names } if names.contains(&"location:(Intercept)".into())),
+        "{error}"
+    );
     assert_close(error.best.unwrap().coefficient("location:(Intercept)").unwrap(), 1.0, 1e-6);
 }
 
@@ -158,6 +190,7 @@ fn ordinal_text_needs_its_order() {
 fn a_stray_word_among_numbers() {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, "y,x\n1,10\n2,11\n4,12o\n3,13\n5,14\n").unwrap();
-    let message = poisson::model().formula("y ~ x").fit(&Table::read_csv(&file).unwrap()).unwrap_err().to_string();
+    let message =
+        poisson::model().formula("y ~ x").fit(&Table::read_csv(&file).unwrap()).unwrap_err().to_string();
     assert!(message.contains("row 3") && message.contains("12o"), "{message}");
 }

@@ -9,6 +9,7 @@ use super::{
     FactorColumn, LevelOrder,
     factor::FactorBuilder,
     number_text::{Shape, parse_number},
+    row_set::pick,
 };
 use crate::error::{DataError, Result, ValueFlaw};
 
@@ -179,19 +180,11 @@ impl<'a> Column<'a> {
     }
 
     pub(super) fn take(&self, rows: &[usize]) -> Column<'static> {
-        fn pick<T: Copy>(values: &[T], rows: &[usize]) -> Vec<T> {
-            rows.iter().map(|&row| values[row]).collect()
-        }
         match self.values() {
             Values::Numbers(numbers) => Column::numbers(pick(&numbers.values, rows)),
             Values::Logical(truths) => Column::logical(pick(&truths.values, rows)),
             Values::Factor(factor, flaw) => {
-                let taken = FactorColumn::compacted(
-                    pick(&factor.codes, rows),
-                    factor.levels.to_vec(),
-                    factor.order,
-                    |_| (),
-                );
+                let taken = factor.take(rows);
                 let Some(flaw) = flaw else { return Column::categories(taken) };
                 // Leaving out the stray words leaves numbers, but does not settle what a separator means.
                 let values: Option<Vec<f64>> = taken.levels.iter().map(|level| parse_number(level)).collect();

@@ -4,7 +4,7 @@ use std::{borrow::Cow, sync::Arc};
 
 use rustc_hash::FxHashMap;
 
-use super::{LevelOrder, NumericColumn, number_text::format_number, number_text::parse_number};
+use super::{LevelOrder, NumericColumn, number_text::format_number, number_text::parse_number, row_set::pick};
 
 /// A column of categories.
 #[derive(Clone, Debug)]
@@ -24,6 +24,11 @@ impl FactorColumn<'_> {
 
     pub(super) fn borrowed(&self) -> FactorColumn<'_> {
         FactorColumn { codes: Cow::Borrowed(&self.codes), levels: self.levels.clone(), ..*self }
+    }
+
+    /// The rows at these indices, with the levels that they have.
+    pub(super) fn take(&self, rows: &[usize]) -> FactorColumn<'static> {
+        FactorColumn::compacted(pick(&self.codes, rows), self.levels.to_vec(), self.order, |_| ())
     }
 
     /// The level of a row, unless it is missing.

@@ -3,6 +3,7 @@
 mod cell;
 mod column;
 mod design;
+mod excerpt;
 mod factor;
 mod formula;
 mod levels;
@@ -17,6 +18,7 @@ pub use cell::{Cell, IntoColumn, Row};
 pub use column::Column;
 pub(crate) use column::{NumberRange, NumericColumn};
 pub(crate) use design::{Design, Encoding, LevelSurvey, Piece};
+pub(crate) use excerpt::Excerpt;
 pub(crate) use factor::FactorColumn;
 pub use formula::Formula;
 pub(crate) use formula::Terms;

@@ -30,3 +30,8 @@ impl RowSet {
         (0..self.len()).map(|index| self.get(index))
     }
 }
+
+/// The `values` at these indices.
+pub(super) fn pick<T: Copy>(values: &[T], rows: &[usize]) -> Vec<T> {
+    rows.iter().map(|&row| values[row]).collect()
+}

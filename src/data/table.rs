@@ -37,6 +37,12 @@ impl Table<'static> {
         T::table(rows)
     }
 
+    /// A table of no rows, against which names can be looked up.
+    pub(crate) fn header(names: &[String]) -> Result<Self> {
+        let columns = names.iter().map(|name| (name.as_str().into(), Column::numbers(Vec::new())));
+        Self::assemble(columns.collect(), 0, Origin::default())
+    }
+
     /// The rows of `tables`, end to end. They must have the same columns, in any order.
     pub fn concat<'t, 'v: 't>(tables: impl IntoIterator<Item = &'t Table<'v>>) -> Result<Self> {
         let tables: Vec<_> = tables.into_iter().collect();

@@ -48,6 +48,17 @@ impl DataFile {
         Ok(Self { path: path.into(), version, format })
     }
 
+    pub(crate) fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// A hash of the file's full path, length and time of change, by which two processes know it for the same.
+    #[cfg(feature = "distributed")]
+    pub(crate) fn stamp(&self) -> Option<u64> {
+        use std::hash::BuildHasher;
+        Some(rustc_hash::FxBuildHasher.hash_one((self.path.canonicalize().ok()?, self.version?)))
+    }
+
     /// The names of all columns that can be read.
     pub(crate) fn names(&self) -> Vec<&str> {
         let names: &[Option<Arc<str>>] = match &self.format {

@@ -4,7 +4,9 @@ use std::{borrow::Cow, sync::Arc};
 
 use rustc_hash::FxHashMap;
 
-use super::{LevelOrder, NumericColumn, number_text::format_number, number_text::parse_number, row_set::pick};
+use super::{
+    LevelOrder, NumericColumn, number_text::format_number, number_text::parse_number, row_set::pick,
+};
 
 /// A column of categories.
 #[derive(Clone, Debug)]

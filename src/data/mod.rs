@@ -16,7 +16,7 @@ mod view;
 
 pub use cell::{Cell, IntoColumn, Row};
 pub use column::Column;
-pub(crate) use column::{NumberRange, NumericColumn};
+pub(crate) use column::NumericColumn;
 pub(crate) use design::{Design, Encoding, LevelSurvey, Piece};
 pub(crate) use excerpt::Excerpt;
 pub(crate) use factor::FactorColumn;

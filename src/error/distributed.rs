@@ -41,7 +41,9 @@ pub enum DistributedError {
     #[error("the hosts cannot be used: {problem}")]
     InvalidHosts { problem: String },
     /// This process cannot take its own place in the network.
-    #[error("{peer} cannot open its connections: {source}; give it a free port on an address of this machine")]
+    #[error(
+        "{peer} cannot open its connections: {source}; give it a free port on an address of this machine"
+    )]
     Network { peer: Peer, source: io::Error },
     /// Some processes never came.
     #[error(
@@ -69,7 +71,9 @@ pub enum DistributedError {
     #[error("{peer} differs in {aspect}: it has {theirs}, and this process has {ours}; make them the same")]
     Mismatch { peer: Peer, aspect: &'static str, theirs: String, ours: String },
     /// Two processes were given the same rows.
-    #[error("{first} and {second} both hold {rows}, which would count twice; give each process its own share")]
+    #[error(
+        "{first} and {second} both hold {rows}, which would count twice; give each process its own share"
+    )]
     RepeatedRows { first: Peer, second: Peer, rows: String },
     /// The processes computed different numbers from the same rows.
     #[error(

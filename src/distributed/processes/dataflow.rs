@@ -39,7 +39,11 @@ type Note = Vec<u8>;
 
 #[derive(Clone, Serialize, Deserialize)]
 enum Message {
-    Contribution { from: usize, note: Note, slice: Slice },
+    Contribution {
+        from: usize,
+        note: Note,
+        slice: Slice,
+    },
     Beat,
     /// The sender is leaving for this reason, so that its leaving is not taken for the cause.
     Farewell(Fault),
@@ -77,7 +81,11 @@ pub(super) struct Dataflow {
 }
 
 impl Dataflow {
-    pub(super) fn start(hosts: &Hosts, connections: Connections, health: Arc<Health>) -> std::io::Result<Self> {
+    pub(super) fn start(
+        hosts: &Hosts,
+        connections: Connections,
+        health: Arc<Health>,
+    ) -> std::io::Result<Self> {
         let link = |(peer, socket): (usize, Option<_>)| {
             socket.map(|socket| Link::new(socket, peer, hosts.timeout, health.clone())).transpose()
         };
@@ -164,13 +172,19 @@ impl Server {
         }
     }
 
-    fn build(&self, worker: &mut Worker, round: &Rc<RefCell<Round>>) -> InputHandleVec<u64, (usize, Message)> {
+    fn build(
+        &self,
+        worker: &mut Worker,
+        round: &Rc<RefCell<Round>>,
+    ) -> InputHandleVec<u64, (usize, Message)> {
         let (own, count, health) = (worker.index(), worker.peers(), self.health.clone());
         let (scattered, gathered) = (round.clone(), round.clone());
         let reduce = move |(_, message): (usize, Message)| {
             let round = &mut *scattered.borrow_mut();
             match message {
-                Message::Contribution { from, note, slice } => round.contributions.0[from] = Some((note, slice)),
+                Message::Contribution { from, note, slice } => {
+                    round.contributions.0[from] = Some((note, slice))
+                }
                 Message::Farewell(fault) => health.report(fault),
                 Message::Beat => {}
             }

@@ -54,9 +54,11 @@ impl<'t> Source<'t> {
     pub(super) fn marks(&self) -> Vec<Mark> {
         match self {
             Self::Table(table) => mark_of_table(table).into_iter().collect(),
-            Self::Files(files) => {
-                files.0.iter().filter_map(|file| Some((file.stamp()?, file.path().display().to_string()))).collect()
-            }
+            Self::Files(files) => files
+                .0
+                .iter()
+                .filter_map(|file| Some((file.stamp()?, file.path().display().to_string())))
+                .collect(),
         }
     }
 
@@ -67,7 +69,11 @@ impl<'t> Source<'t> {
             Self::Table(table) => Ok(vec![table.select(resolved.columns())?]),
             Self::Files(files) => {
                 let columns = files.columns(resolved)?;
-                files.0.iter().map(|file| team.check_health().and_then(|()| file.read(Some(&columns)))).collect()
+                files
+                    .0
+                    .iter()
+                    .map(|file| team.check_health().and_then(|()| file.read(Some(&columns))))
+                    .collect()
             }
         }
     }

@@ -65,7 +65,8 @@ impl<'h> Team<'h> {
     pub(crate) fn agree(&self, aspects: &[(&'static str, String)]) -> Result<()> {
         let values: Vec<String> = aspects.iter().map(|(_, value)| value.clone()).collect();
         for (index, others) in self.gather(Topic::Setting, &values)?.into_iter().enumerate() {
-            if let Some(((aspect, ours), theirs)) = aspects.iter().zip(others).find(|(own, other)| own.1 != *other)
+            if let Some(((aspect, ours), theirs)) =
+                aspects.iter().zip(others).find(|(own, other)| own.1 != *other)
             {
                 let peer = self.hosts.peer(index);
                 return Err(DistributedError::Mismatch { peer, aspect, theirs, ours: ours.clone() }.into());
@@ -110,7 +111,12 @@ impl<'h> Team<'h> {
         }
     }
 
-    fn meet<N: Serialize + DeserializeOwned>(&self, topic: Topic, note: &N, sums: Sums) -> Result<(Vec<N>, Sums)> {
+    fn meet<N: Serialize + DeserializeOwned>(
+        &self,
+        topic: Topic,
+        note: &N,
+        sums: Sums,
+    ) -> Result<(Vec<N>, Sums)> {
         let (notes, total) = self.round(Ok((topic, encode(note))), sums)?;
         let decode = |(index, (own, bytes)): (usize, &(Topic, Vec<u8>))| {
             let note = bincode::deserialize(bytes).ok().filter(|_| *own == topic);
@@ -128,7 +134,8 @@ impl<'h> Team<'h> {
         if let Some(end) = &*self.end.borrow() {
             return Err(self.explain(end));
         }
-        let Some((notes, total)) = self.dataflow.as_ref().and_then(|flow| flow.round(encode(&note), sums)) else {
+        let Some((notes, total)) = self.dataflow.as_ref().and_then(|flow| flow.round(encode(&note), sums))
+        else {
             let fault = self.health.fault().unwrap_or(Fault::Lost(self.hosts.index));
             return Err(self.end_with(End::Fault(fault)));
         };
@@ -148,9 +155,15 @@ impl<'h> Team<'h> {
         let peer = |index| self.hosts.peer(index);
         Error::from(match *end {
             End::Fault(Fault::Lost(index)) => DistributedError::Lost { peer: peer(index) },
-            End::Fault(Fault::Stalled(index, timeout)) => DistributedError::Stalled { peer: peer(index), timeout },
-            End::Fault(Fault::Overdue(index, limit)) => DistributedError::Overdue { peer: peer(index), limit },
-            End::Failed(index, ref message) => DistributedError::Failed { peer: peer(index), message: message.clone() },
+            End::Fault(Fault::Stalled(index, timeout)) => {
+                DistributedError::Stalled { peer: peer(index), timeout }
+            }
+            End::Fault(Fault::Overdue(index, limit)) => {
+                DistributedError::Overdue { peer: peer(index), limit }
+            }
+            End::Failed(index, ref message) => {
+                DistributedError::Failed { peer: peer(index), message: message.clone() }
+            }
             End::OutOfStep(index) => DistributedError::OutOfStep { peer: peer(index) },
         })
     }

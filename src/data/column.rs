@@ -155,6 +155,7 @@ impl<'a> Column<'a> {
     }
 
     /// The range of numbers or truth values; `None` for text.
+    #[cfg(feature = "distributed")]
     pub(crate) fn range(&self) -> Option<NumberRange> {
         self.stored_numbers().map(|numbers| numbers.range)
     }

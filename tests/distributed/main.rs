@@ -16,6 +16,10 @@ use rand_distr::{Distribution, Poisson};
 
 const HEADER: &str = "y,x,z,site,grade,w\n";
 
+/// Standard errors come from the Hessian one negligible step before the optimum, so they differ by this share
+/// between fits that warm up on different samples, as one to a large table and one to its files do.
+const OTHER_WARM_UP: f64 = 1e-7;
+
 /// Counts with gaps in `z`. Each `part` has its own range of `x`, and only part 1 has the site that sorts first.
 fn rows(part: u64, count: usize) -> String {
     let mut random = rand_pcg::Pcg64Mcg::seed_from_u64(part);
@@ -70,6 +74,12 @@ fn models() -> Vec<Model> {
 
 #[track_caller]
 fn assert_same(fit: &Fit, expected: &Fit) {
+    assert_same_with_errors_within(fit, expected, 1e-9);
+}
+
+/// Estimates and log-likelihoods are always held to 10⁻⁹.
+#[track_caller]
+fn assert_same_with_errors_within(fit: &Fit, expected: &Fit, relative: f64) {
     let close = |a: f64, b: f64| (a - b).abs() <= 1e-9 * b.abs().max(1.0) || a.is_nan() && b.is_nan();
     assert_eq!((fit.rows(), fit.dropped()), (expected.rows(), expected.dropped()));
     assert!(close(fit.log_likelihood(), expected.log_likelihood()), "{fit}\n{expected}");
@@ -77,7 +87,9 @@ fn assert_same(fit: &Fit, expected: &Fit) {
     for ((name, own), (expected_name, other)) in fit.coefficients().iter().zip(&expected.coefficients()) {
         assert_eq!(name, expected_name);
         assert!(close(own.estimate, other.estimate), "{name}: {own:?} against {other:?}");
-        assert!(close(own.std_error, other.std_error), "{name}: {own:?} against {other:?}");
+        let omitted = own.std_error.is_nan() && other.std_error.is_nan();
+        let near = (own.std_error - other.std_error).abs() <= relative * other.std_error;
+        assert!(omitted || near, "{name}: {own:?} against {other:?}");
     }
 }
 

@@ -9,7 +9,10 @@ use hessia::families::poisson;
 use hessia::prelude::*;
 use hessia::solve::Iteration;
 
-use crate::{HEADER, assert_fails, assert_same, counts, models, parts, whole, write};
+use crate::{
+    HEADER, OTHER_WARM_UP, assert_fails, assert_same, assert_same_with_errors_within, counts, models, parts,
+    whole, write,
+};
 
 pub fn free_addresses(count: usize) -> Vec<String> {
     let listeners: Vec<_> = (0..count).map(|_| TcpListener::bind("127.0.0.1:0").unwrap()).collect();
@@ -39,7 +42,8 @@ fn three_processes_give_the_fit_of_one() {
     };
     let fits = together(3, fit_all);
     for (index, model) in models().iter().enumerate() {
-        assert_same(&fits[0][index], &model.fit(&table).unwrap());
+        assert_same(&fits[0][index], &model.fit_files(&files).unwrap());
+        assert_same_with_errors_within(&fits[0][index], &model.fit(&table).unwrap(), OTHER_WARM_UP);
         assert!(fits.iter().all(|own| own[index].to_json() == fits[0][index].to_json()));
     }
 }

@@ -5,7 +5,10 @@ use hessia::families::{cox, ordered_logit, poisson};
 use hessia::prelude::*;
 use hessia::solve::Iteration;
 
-use crate::{HEADER, assert_fails, assert_same, counts, models, parts, rows, whole, write};
+use crate::{
+    HEADER, OTHER_WARM_UP, assert_fails, assert_same, assert_same_with_errors_within, counts, models, parts,
+    rows, whole, write,
+};
 
 #[test]
 fn files_give_the_fit_of_one_table() {
@@ -13,7 +16,8 @@ fn files_give_the_fit_of_one_table() {
     let files = parts(folder.path(), &[30_000, 900, 0, 20_000]);
     let table = whole(&files);
     for model in models() {
-        assert_same(&model.fit_files(&files).unwrap(), &model.fit(&table).unwrap());
+        let (fit, expected) = (model.fit_files(&files).unwrap(), model.fit(&table).unwrap());
+        assert_same_with_errors_within(&fit, &expected, OTHER_WARM_UP);
     }
 }
 
@@ -36,8 +40,22 @@ fn a_file_of_several_batches_gives_one_result_on_any_threads() {
         pool.install(|| counts().fit_files(&file).unwrap())
     };
     let fit = on(1);
-    assert_same(&fit, &counts().fit(&Table::read_csv(&file).unwrap()).unwrap());
+    assert_same_with_errors_within(
+        &fit,
+        &counts().fit(&Table::read_csv(&file).unwrap()).unwrap(),
+        OTHER_WARM_UP,
+    );
     assert_eq!(fit.to_json(), on(3).to_json());
+}
+
+#[test]
+fn nested_fits_to_files_can_be_compared() {
+    let folder = tempfile::tempdir().unwrap();
+    let files = parts(folder.path(), &[300, 300]);
+    let (table, smaller) = (whole(&files), poisson::model().formula("y ~ z"));
+    let test = counts().fit_files(&files).unwrap().test_against(&smaller.fit_files(&files).unwrap()).unwrap();
+    let expected = counts().fit(&table).unwrap().test_against(&smaller.fit(&table).unwrap()).unwrap();
+    assert!((test.statistic - expected.statistic).abs() < 1e-9);
 }
 
 #[test]

@@ -1,6 +1,8 @@
 //! The order of a factor's levels.
 
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
+use unicode_normalization::UnicodeNormalization;
 
 use super::number_text::parse_number;
 
@@ -36,6 +38,18 @@ impl LevelOrder {
             Self::Given => {}
         }
     }
+}
+
+/// Two of `levels` that are probably one word typed in two ways. In short codes, such as the genotypes `AA` and
+/// `Aa`, case is taken to matter.
+pub(super) fn find_alike(levels: &[String]) -> Option<(&String, &String)> {
+    const LEAST_LETTERS: usize = 3;
+    let mut seen = FxHashMap::default();
+    levels.iter().find_map(|level| {
+        let plain: String = level.trim_end_matches('.').nfkc().flat_map(char::to_lowercase).collect();
+        let is_word = plain.chars().count() >= LEAST_LETTERS && plain.chars().all(|own| !own.is_numeric());
+        is_word.then(|| seen.insert(plain, level)).flatten().map(|earlier| (earlier, level))
+    })
 }
 
 /// The order of ASCII punctuation in the root collation of Unicode's CLDR, all before the digits.

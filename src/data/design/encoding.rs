@@ -7,6 +7,7 @@ use crate::{
     data::{
         LevelOrder, RowSet, Table, Terms,
         formula::{Intercept, Variable},
+        levels::find_alike,
         number_text::parse_number,
     },
     error::{DataError, Error, Result},
@@ -154,6 +155,17 @@ fn choose_coding(variable: &Variable, finding: Finding, baselines: &[(String, St
     };
     if known.len() < 2 {
         return Err(DataError::TooFewLevels { column: column(), known }.into());
+    }
+    if order == LevelOrder::Alphabetical
+        && !variable.is_stated_factor()
+        && let Some((first, second)) = find_alike(&known)
+    {
+        return Err(DataError::AlikeLevels {
+            column: column(),
+            first: first.clone(),
+            second: second.clone(),
+        }
+        .into());
     }
     if let Some(level) = baseline {
         let number = parse_number(level).filter(|_| order == LevelOrder::Numeric);

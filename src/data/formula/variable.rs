@@ -83,6 +83,11 @@ impl Variable {
         self.computation.for_each_column(visit);
     }
 
+    /// Whether the formula itself says that this is a factor.
+    pub fn is_stated_factor(&self) -> bool {
+        matches!(self.computation, Computation::Factor(_))
+    }
+
     /// The column, if the variable is one as it stands or made a factor.
     pub fn plain_column(&self) -> Option<&str> {
         let mut computation = &self.computation;

@@ -5,19 +5,22 @@
 
 use super::part::Part;
 use crate::Result;
-use crate::data::{Excerpt, Table};
+use crate::data::Excerpt;
 
 /// 2⁶⁴ / φ.
 const GOLDEN_STEP: u64 = 0x9e37_79b9_7f4a_7c15;
-/// Enough to warm up on, at 256 kB a column.
-const MOST_ROWS: usize = 1 << 15;
+/// A warm-up on this many rows leaves about three passes over 10⁷.
+const MOST_ROWS: usize = 1 << 17;
 /// A wide sample is cut down to this many values, but never below `LEAST_ROWS`.
 const MOST_VALUES: usize = 1 << 22;
 const LEAST_ROWS: usize = 1 << 11;
+/// More pieces are joined, so that tiny ones do not pile up.
+const MOST_PIECES: usize = 256;
 
 #[derive(Default)]
 pub(super) struct Sampler {
-    pub(super) table: Table<'static>,
+    pieces: Vec<Excerpt>,
+    /// By row of the pieces.
     keys: Vec<u64>,
     /// The number of the next row, among all in use.
     next: usize,
@@ -38,16 +41,21 @@ impl Sampler {
         self.known = self.known.max(self.next);
         let size = (MOST_VALUES / table.names().len().max(1)).clamp(LEAST_ROWS, MOST_ROWS);
         let limit = u64::MAX / self.known.div_ceil(size).next_power_of_two() as u64;
-        let keys = (first as u64..).map(|number| number.wrapping_mul(GOLDEN_STEP));
         let chosen = |&(_, key): &(usize, u64)| key <= limit;
-        let (kept, mut kept_keys): (Vec<_>, Vec<_>) =
-            self.keys.iter().copied().enumerate().filter(chosen).unzip();
-        let (fresh, fresh_keys): (Vec<_>, Vec<_>) = selection.rows.iter().zip(keys).filter(chosen).unzip();
-        if kept.len() < self.keys.len() || !fresh.is_empty() {
-            self.table = Excerpt::join([Excerpt::new(&self.table, &kept)?, Excerpt::new(table, &fresh)?])?;
-            kept_keys.extend(fresh_keys);
-            self.keys = kept_keys;
+        if self.pieces.len() >= MOST_PIECES || self.keys.iter().any(|&key| key > limit) {
+            let kept: Vec<usize>;
+            (kept, self.keys) = self.keys.iter().copied().enumerate().filter(chosen).unzip();
+            self.pieces = vec![Excerpt::new(&Excerpt::join(self.pieces.drain(..))?, &kept)?];
         }
+        let keys = (first as u64..).map(|number| number.wrapping_mul(GOLDEN_STEP));
+        let (fresh, keys): (Vec<_>, Vec<_>) = selection.rows.iter().zip(keys).filter(chosen).unzip();
+        self.pieces.push(Excerpt::new(table, &fresh)?);
+        self.keys.extend(keys);
         Ok(())
+    }
+
+    /// The sample, in the order of the rows.
+    pub(super) fn finish(self) -> Vec<Excerpt> {
+        self.pieces
     }
 }

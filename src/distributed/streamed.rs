@@ -7,7 +7,7 @@ use super::files::{Files, OpenFiles};
 use super::part::{Census, PairwiseTotal, Part};
 use super::sampler::Sampler;
 use crate::Result;
-use crate::data::{RowSet, Table};
+use crate::data::{Excerpt, RowSet, Table};
 use crate::error::DistributedError;
 use crate::likelihood::{Corpus, Layout, Resolved, Shard, Signature, Sums};
 
@@ -26,7 +26,7 @@ pub(crate) fn with_streamed_rows<T>(
         census.add(part.survey(signature, &reader.resolved)?)?;
         sampler.add(part).map(ControlFlow::Continue)
     })?;
-    let (survey, sample) = (census.finish()?, sampler.table);
+    let (survey, sample) = (census.finish()?, Excerpt::join(sampler.finish())?);
     let layout = Layout::new(signature, reader.resolved.clone(), &survey, &sample)?;
     let sample = Shard::new(signature, &layout, &sample, &RowSet::All(sample.rows())).or_else(|error| {
         // The sample has forgotten where its rows are from, so the files give the better message.

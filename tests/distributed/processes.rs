@@ -35,17 +35,26 @@ fn together<T: Send>(count: usize, process: impl Fn(Hosts) -> T + Sync) -> Vec<T
 #[test]
 fn three_processes_give_the_fit_of_one() {
     let folder = tempfile::tempdir().unwrap();
-    let files = parts(folder.path(), &[30_000, 900, 20_000]);
+    let files = parts(folder.path(), &[3000, 900, 2000]);
     let table = whole(&files);
     let fit_all = |hosts: Hosts| -> Vec<Fit> {
         models().iter().map(|model| model.fit_distributed(&hosts, &files[hosts.index()]).unwrap()).collect()
     };
     let fits = together(3, fit_all);
     for (index, model) in models().iter().enumerate() {
-        assert_same(&fits[0][index], &model.fit_files(&files).unwrap());
-        assert_same_with_errors_within(&fits[0][index], &model.fit(&table).unwrap(), OTHER_WARM_UP);
+        assert_same(&fits[0][index], &model.fit(&table).unwrap());
         assert!(fits.iter().all(|own| own[index].to_json() == fits[0][index].to_json()));
     }
+}
+
+#[test]
+fn processes_that_share_only_a_sample_give_the_fit_of_one() {
+    let folder = tempfile::tempdir().unwrap();
+    let files = parts(folder.path(), &[100_000, 100, 50_000]);
+    let model = counts().covariance(Covariance::Sandwich);
+    let fits = together(3, |hosts| model.fit_distributed(&hosts, &files[hosts.index()]).unwrap());
+    assert_same(&fits[2], &model.fit_files(&files).unwrap());
+    assert_same_with_errors_within(&fits[2], &model.fit(&whole(&files)).unwrap(), OTHER_WARM_UP);
 }
 
 #[test]

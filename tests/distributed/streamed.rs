@@ -13,12 +13,24 @@ use crate::{
 #[test]
 fn files_give_the_fit_of_one_table() {
     let folder = tempfile::tempdir().unwrap();
-    let files = parts(folder.path(), &[30_000, 900, 0, 20_000]);
+    let files = parts(folder.path(), &[3000, 900, 0, 2000]);
     let table = whole(&files);
     for model in models() {
         let (fit, expected) = (model.fit_files(&files).unwrap(), model.fit(&table).unwrap());
-        assert_same_with_errors_within(&fit, &expected, OTHER_WARM_UP);
+        assert_same(&fit, &expected);
     }
+}
+
+#[test]
+fn rows_beyond_the_sample_count_too() {
+    let folder = tempfile::tempdir().unwrap();
+    let files = parts(folder.path(), &[100_000, 100, 50_000]);
+    let model = counts().covariance(Covariance::Sandwich);
+    assert_same_with_errors_within(
+        &model.fit_files(&files).unwrap(),
+        &model.fit(&whole(&files)).unwrap(),
+        OTHER_WARM_UP,
+    );
 }
 
 #[test]
@@ -102,6 +114,21 @@ fn a_first_file_of_gaps_gives_text_no_order() {
     let files = [gaps, write(folder.path(), "rest.csv", &rows(1, 300))];
     let model = ordered_logit::model().formula("site ~ x");
     assert_fails(&model.fit_files(&files[..]), &[&model.fit(&whole(&files)).unwrap_err().to_string()]);
+}
+
+#[test]
+fn a_level_that_another_file_spells_differently_is_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    let first = write(folder.path(), "first.csv", &rows(0, 200));
+    for spelling in ["North", "north.", "ｎｏｒｔｈ"] {
+        let files = [&first, &write(folder.path(), "second.csv", &rows(2, 200).replace("north", spelling))];
+        assert_fails(&counts().fit_files(files), &["\"north\"", spelling, "`factor(site)`"]);
+        let stated = poisson::model().formula("y ~ factor(site)").fit_files(files).unwrap();
+        assert_eq!(stated.coefficients().len(), 3);
+    }
+    let genotypes =
+        write(folder.path(), "codes.csv", &rows(0, 200).replace("north", "Aa").replace("south", "AA"));
+    assert_eq!(counts().fit_files(genotypes).unwrap().coefficients().len(), 4);
 }
 
 #[test]

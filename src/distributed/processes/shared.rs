@@ -77,8 +77,8 @@ fn survey_together(
     let survey = all.finish()?;
     let mut sampler = Sampler::of_share(rows_before, survey.tally.used);
     parts.iter().try_for_each(|part| sampler.add(part))?;
-    let excerpt = Excerpt::new(&sampler.table, &(0..sampler.table.rows()).collect::<Vec<_>>())?;
-    Ok((survey, Excerpt::join(team.gather(Topic::Sample, &excerpt)?)?))
+    let pieces = team.gather(Topic::Sample, &sampler.finish())?;
+    Ok((survey, Excerpt::join(pieces.into_iter().flatten())?))
 }
 
 struct Shared<'s> {

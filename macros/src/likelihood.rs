@@ -47,15 +47,15 @@ pub fn expand(purpose: Purpose, options: TokenStream, item: TokenStream) -> syn:
     let entry = match purpose {
         Purpose::Likelihood => quote! {
             /// A model of this likelihood, in which every parameter is a constant until it gets a formula.
-            #visibility fn model() -> ::hessia::Model { ::hessia::Model::of_likelihood(#erased) #hooks }
+            #[inline] #visibility fn model() -> ::hessia::Model { ::hessia::Model::of_likelihood(#erased) #hooks }
         },
         Purpose::Residual => quote! {
             /// A least-squares model of these residuals.
-            #visibility fn model() -> ::hessia::Model { ::hessia::Model::of_residual(#erased) #hooks }
+            #[inline] #visibility fn model() -> ::hessia::Model { ::hessia::Model::of_residual(#erased) #hooks }
         },
         Purpose::Derived => quote! {
             /// This function of a fit's parameters, to estimate, predict, profile or test.
-            #visibility fn quantity() -> ::hessia::Quantity { ::hessia::Quantity::of_function(#erased) }
+            #[inline] #visibility fn quantity() -> ::hessia::Quantity { ::hessia::Quantity::of_function(#erased) }
         },
     };
     let companion = companion(&function);

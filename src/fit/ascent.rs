@@ -1,26 +1,18 @@
 //! From starting values to a verified optimum.
 
-use std::ops::ControlFlow;
-
 use super::model::Model;
 use super::search::Search;
 use super::start::{Sample, Start};
 use crate::error::{Cause, ModelError};
 use crate::likelihood::{CoefficientMap, Content, Engine, LikelihoodProblem, ResidualProblem, Survey, Units};
 use crate::objective::Order;
-use crate::solve::{self, Iteration, Solution, Solver, Stop};
+use crate::solve::{self, Solution};
 use crate::{Error, Result};
 
 /// The rows that starting values are searched on.
 const SEARCH_ROWS: usize = 256;
 /// The rows that a family's own starts are computed from.
 const FAMILY_ROWS: usize = 4096;
-/// Each warm-up has this many times fewer rows than the next. From its optimum the next is about four
-/// standard errors away, which Newton's method covers in two steps.
-const THINNING: usize = 16;
-/// The least rows of a warm-up, in all and for each coefficient.
-const LEAST_WARM_UP: (usize, usize) = (1500, 40);
-const MOST_WARM_UP_ITERATIONS: usize = 60;
 
 pub(super) struct Ascent<'m, 'a, 'l> {
     pub(super) model: &'m Model,
@@ -128,10 +120,15 @@ impl Ascent<'_, '_, '_> {
         let (mut best, mut failure): (Option<Solution>, Option<Error>) = (None, None);
         for (_, start, point) in order {
             let rungs = &ladder[usize::from(starts.rivals).min(ladder.len())..];
-            let warm = rungs
+            let mut warm = rungs
                 .iter()
                 .try_fold(point, |point, units| self.warm_up(units, &point).map(|reached| reached.0))?;
-            match self.solve_from(&warm, start) {
+            let chords = ladder.last().map_or(Ok(0), |sample| self.approach(sample, &mut warm))?;
+            let counted = |mut solution: Solution| {
+                solution.counts.gradients += chords;
+                solution
+            };
+            match self.solve_from(&warm, start).map(counted) {
                 // A reserve's optimum below where the first start was still rising is not the maximum.
                 Ok(solution)
                     if !starts.rivals && failure.as_ref().is_some_and(|error| beats(error, &solution)) => {}
@@ -152,43 +149,6 @@ impl Ascent<'_, '_, '_> {
             }
         }
         best.ok_or_else(|| failure.expect("there is at least one start"))
-    }
-
-    /// Ever larger samples to warm up on. A solver that the user chose starts cold, as it is taught.
-    fn ladder(&self) -> Vec<Units> {
-        let at_hand = &self.problem.corpus.at_hand().units;
-        let least = LEAST_WARM_UP.0.max(LEAST_WARM_UP.1 * self.problem.engine.layout.dimension);
-        let sizes =
-            std::iter::successors(Some(self.problem.corpus.rows() / THINNING), |rows| Some(rows / THINNING));
-        let mut sizes: Vec<usize> =
-            sizes.take_while(|&rows| rows >= least).map(|rows| rows.min(at_hand.rows())).collect();
-        sizes.dedup();
-        sizes
-            .into_iter()
-            .rev()
-            .filter(|_| self.model.solver.is_none() && self.model.loss.is_none())
-            .map(|rows| at_hand.sample(rows))
-            .collect()
-    }
-
-    /// Climbs on a sample until a step gains less than chance would. That also keeps a level that is rare or
-    /// separated in the sample from running away.
-    fn warm_up(&mut self, units: &Units, start: &[f64]) -> Result<(Vec<f64>, f64)> {
-        let negligible = 0.5 * self.survey.tally.weight / self.survey.tally.used as f64;
-        let mut last = f64::NEG_INFINITY;
-        let observer = move |iteration: &Iteration| {
-            let gain = iteration.value - std::mem::replace(&mut last, iteration.value);
-            if gain > 0.0 && gain < negligible { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-        };
-        let solver = Solver::trust_region().stop(Stop::Iterations(MOST_WARM_UP_ITERATIONS)).observe(observer);
-        match solve::run(&mut self.problem.on(Some(units)), start, &solver) {
-            Ok(solution) => Ok((solution.point, -solution.evaluation.value)),
-            Err(Error::Solve(error)) => Ok(match (error.cause, error.best) {
-                (Cause::Interrupted | Cause::NotIdentified { .. }, Some(best)) => (best.point, best.value),
-                _ => (start.to_vec(), f64::NEG_INFINITY),
-            }),
-            Err(other) => Err(other),
-        }
     }
 
     /// A warm start may leave some row outside the support. It then retreats towards the cold one.

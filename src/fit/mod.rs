@@ -16,6 +16,7 @@ mod saving;
 mod search;
 mod start;
 mod summary;
+mod warm_up;
 
 pub use comparison::ModelComparison;
 pub use model::Model;

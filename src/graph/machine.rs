@@ -80,6 +80,8 @@ pub(super) enum Opcode {
     SubMul,
     Test(Comparison),
     Select,
+    /// b where a < 0, and else c
+    Below,
     Lookup(usize),
     Kernel(Primitive),
 }
@@ -94,6 +96,7 @@ impl Opcode {
             Primitive::Sub => Self::Sub,
             Primitive::Mul => Self::Mul,
             Primitive::Div => Self::Div,
+            Primitive::Select => Self::Below,
             _ => return None,
         })
     }
@@ -102,7 +105,7 @@ impl Opcode {
         match self {
             Self::Copy | Self::Neg | Self::Abs | Self::Recip | Self::Lookup(_) => 1,
             Self::Add | Self::Sub | Self::Mul | Self::Div | Self::NegMul | Self::Test(_) => 2,
-            Self::MulAdd | Self::MulSub | Self::SubMul | Self::Select => 3,
+            Self::MulAdd | Self::MulSub | Self::SubMul | Self::Select | Self::Below => 3,
             Self::Kernel(primitive) => primitive.arity(),
         }
     }
@@ -199,6 +202,7 @@ impl Kernel for Run<'_> {
                 Opcode::Test(Comparison::LessOrEqual) => each!(|a, b| a.simd_le(b).select(one, zero)),
                 Opcode::Test(Comparison::Equal) => each!(|a, b| a.simd_eq(b).select(one, zero)),
                 Opcode::Select => each!(|test, holds, fails| test.simd_eq(zero).select(fails, holds)),
+                Opcode::Below => each!(|sign, below, above| sign.simd_lt(zero).select(below, above)),
                 Opcode::Lookup(table) => look_up(&self.uniforms.tables[table], sources[0].values, result),
                 Opcode::Kernel(primitive) => {
                     let arguments = [sources[0].values, sources[1].values, sources[2].values];

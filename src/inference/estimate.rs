@@ -93,9 +93,14 @@ pub struct Estimate {
 
 /// The natural value of `linked`, and its slope.
 pub(crate) fn unlink(link: Constraint, linked: f64) -> (f64, f64) {
-    let mut natural = [crate::real::Jet::<1>::variable(linked, 0)];
-    link.constrain(&{ natural }, &mut natural);
-    (natural[0].value(), natural[0].gradient(0))
+    let natural = natural(link, crate::real::Number(num_dual::Dual64::new(linked, 1.0)));
+    (natural.0.re, natural.0.eps)
+}
+
+fn natural<D: Real>(link: Constraint, linked: D) -> D {
+    let mut natural = [linked];
+    link.constrain(&[linked], &mut natural);
+    natural[0]
 }
 
 impl Estimate {
@@ -140,7 +145,7 @@ impl Estimate {
     fn limits(&self, critical: f64) -> [f64; 2] {
         let (lowest, highest) = self.link.bounds();
         [-critical, critical]
-            .map(|side| unlink(self.link, self.linked.0 + side * self.linked.1).0.clamp(lowest, highest))
+            .map(|side| natural(self.link, self.linked.0 + side * self.linked.1).clamp(lowest, highest))
     }
 
     /// The estimate over its standard error, on the link scale: z, or t for least squares.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::kernels::{TILE, Upcoming, cross, sum, sum_of_products};
+use super::kernels::{ROWS, TILE, Upcoming, cross, sum, sum_of_products};
 use super::predictor::{NO_COORDINATE, Packed, Predictor};
 use super::reduce::Sums;
 use crate::graph::{Registers, pair_index};
@@ -31,6 +31,8 @@ pub(super) struct Assembly<'a, 't> {
     pub(super) slopes: Option<usize>,
     /// The register of the first entry of the packed triangle W, if XᵀWX is wanted.
     pub(super) curvatures: Option<usize>,
+    /// The sum of each register from `slopes` on, where those are known.
+    pub(super) totals: &'a [f64],
     pub(super) len: usize,
     pub(super) lanes: usize,
 }
@@ -91,23 +93,24 @@ impl Assembly<'_, '_> {
         scratch: &mut Scratch,
     ) {
         let predictor = &self.predictors[own];
-        let mut vectors = SmallVec::<[(Target, &[f64]); 8]>::new();
-        vectors.extend(
-            self.slopes.map(|first| (Target::Gradient, self.registers.get(first + slot, self.lanes))),
-        );
+        let mut vectors = SmallVec::<[(Target, usize); 8]>::new();
+        vectors.extend(self.slopes.map(|first| (Target::Gradient, first + slot)));
         for (other, intercept) in self.predictors.iter().map(Predictor::intercept).enumerate() {
             if let (Some(first), Some(intercept)) = (self.curvatures, intercept) {
-                let weights =
-                    |other_slot| self.registers.get(first + pair_index(slot, other_slot), self.lanes);
                 vectors.extend(
-                    (self.slots)(other).map(|other_slot| (Target::Intercept(intercept), weights(other_slot))),
+                    (self.slots)(other)
+                        .map(|theirs| (Target::Intercept(intercept), first + pair_index(slot, theirs))),
                 );
             }
         }
-        for &(target, vector) in &vectors {
+        for &(target, register) in &vectors {
+            let vector = self.registers.get(register, self.lanes);
+            let known = self.slopes.and_then(|first| self.totals.get(register.wrapping_sub(first)));
             match (predictor.intercept(), target) {
                 (Some(own), Target::Intercept(other)) if other > own => {}
-                (Some(own), _) => sums.add(target, own, sum(self.set, vector)),
+                (Some(own), _) => {
+                    sums.add(target, own, known.copied().unwrap_or_else(|| sum(self.set, vector)))
+                }
                 (None, _) => {}
             }
             for (lane, coordinate, value) in
@@ -117,7 +120,8 @@ impl Assembly<'_, '_> {
             }
         }
         for vectors in vectors.chunks(TILE).filter(|_| !columns.is_empty()) {
-            let right: SmallVec<[&[f64]; TILE]> = vectors.iter().map(|vector| vector.1).collect();
+            let right: SmallVec<[&[f64]; TILE]> =
+                vectors.iter().map(|vector| self.registers.get(vector.1, self.lanes)).collect();
             cross(self.set, columns, &right, &mut scratch.upcoming, &mut scratch.products);
             for (coordinate, products) in predictor.dense().zip(&scratch.products) {
                 for (&(target, _), &product) in vectors.iter().zip(products) {
@@ -139,8 +143,10 @@ impl Assembly<'_, '_> {
     ) {
         let (rows, others) = (self.predictors[own].dense(), self.predictors[other].dense());
         let dimension = sums.gradient.len();
-        for first in (0..others.len()).step_by(TILE) {
-            let width = TILE.min(others.len() - first);
+        // Square tiles waste least on the diagonal, and wide ones wait least for columns beyond the nearest cache.
+        let step = if columns.len() > 24 { TILE } else { ROWS };
+        for first in (0..others.len()).step_by(step) {
+            let width = step.min(others.len() - first);
             for offset in 0..width {
                 let pairs = (self.slots)(other).map(|other_slot| {
                     let weights = self.registers.get(curvatures + pair_index(slot, other_slot), self.lanes);
@@ -148,7 +154,7 @@ impl Assembly<'_, '_> {
                 });
                 sum_of_products(self.set, scratch.weighted.get_mut(offset, self.lanes), pairs);
             }
-            let right = [0, 1, 2, 3].map(|offset| scratch.weighted.get(offset, self.lanes));
+            let right = std::array::from_fn::<_, TILE, _>(|offset| scratch.weighted.get(offset, self.lanes));
             // What a tile on the diagonal adds above it is overwritten when the triangle is mirrored.
             let skipped = if own == other { first } else { 0 };
             cross(

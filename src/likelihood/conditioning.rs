@@ -347,8 +347,19 @@ pub(super) fn cross_products(shard: &Shard<'_>, units: &Units, parameter: usize,
                 1
             });
             let (predictors, slots, packed, registers) = (&predictors, &|_| 0..1, &packed, &registers);
-            Assembly { set, predictors, slots, packed, registers, slopes, curvatures: Some(0), len, lanes }
-                .add_to(&mut sums, &mut scratch);
+            Assembly {
+                set,
+                predictors,
+                slots,
+                packed,
+                registers,
+                slopes,
+                curvatures: Some(0),
+                totals: &[],
+                len,
+                lanes,
+            }
+            .add_to(&mut sums, &mut scratch);
         }
         sums
     });

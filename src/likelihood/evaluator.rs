@@ -3,7 +3,7 @@
 
 use super::direct::{Callee, stable};
 use super::frame::Slots;
-use super::kernels::sum;
+use super::kernels::sum_each;
 use super::plan::{Constants, MAGNITUDE, Plan, Routing, VALUE};
 use crate::Result;
 use crate::error::ModelError;
@@ -172,16 +172,31 @@ impl Ready<'_> {
             let outputs = callee.direct(&self.evaluator.slots, &self.values(registers, lane), self.depth)?;
             self.store(&outputs, registers, lane);
         }
-        let mut total = 0.0;
-        for register in self.output_registers() {
+        for register in self.output_registers().filter(|_| len < lanes) {
             registers.get_mut(register, lanes)[len..].fill(0.0);
-            total += sum(set, registers.get(register, lanes));
         }
-        if total.is_finite() {
-            Ok(Outcome::Done)
-        } else {
-            self.repair(callee, registers, len, &routing.missed)
+        self.add_up(set, registers, lanes, routing);
+        if crate::linalg::all_finite(&routing.totals) {
+            return Ok(Outcome::Done);
         }
+        let outcome = self.repair(callee, registers, len, &routing.missed);
+        self.add_up(set, registers, lanes, routing);
+        outcome
+    }
+
+    pub(super) fn add_up(
+        &self,
+        set: InstructionSet,
+        registers: &Registers,
+        lanes: usize,
+        routing: &mut Routing,
+    ) {
+        routing.totals.clear();
+        sum_each(
+            set,
+            self.output_registers().map(|register| registers.get(register, lanes)),
+            &mut routing.totals,
+        );
     }
 
     /// One unit for each unexplored route and each pattern of zeros and gaps in the data, which is what

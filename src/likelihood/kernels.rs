@@ -81,13 +81,33 @@ pub(super) fn multiply(set: InstructionSet, values: &mut [f64], factors: &[f64])
 }
 
 pub(super) fn sum(set: InstructionSet, values: &[f64]) -> f64 {
-    struct Sum<'a>(&'a [f64]);
-    impl Kernel for Sum<'_> {
-        type Output = f64;
-        #[inline(always)]
-        fn run<S: Simd>(self, simd: S) -> f64 {
+    let mut total = 0.0;
+    set.dispatch(Sums { columns: std::iter::once(values), take: |sum| total = sum });
+    total
+}
+
+/// Appends the sum of each of `columns` to `totals`.
+pub(super) fn sum_each<'a>(
+    set: InstructionSet,
+    columns: impl Iterator<Item = &'a [f64]>,
+    totals: &mut Vec<f64>,
+) {
+    set.dispatch(Sums { columns, take: |sum| totals.push(sum) });
+}
+
+struct Sums<I, F> {
+    columns: I,
+    take: F,
+}
+
+impl<'a, I: Iterator<Item = &'a [f64]>, F: FnMut(f64)> Kernel for Sums<I, F> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<S: Simd>(mut self, simd: S) {
+        for column in self.columns {
             let mut partial = [S::f64s::splat(simd, 0.0); 4];
-            let mut fours = self.0.chunks_exact(4 * S::f64s::LEN);
+            let mut fours = column.chunks_exact(4 * S::f64s::LEN);
             for four in &mut fours {
                 for (partial, chunk) in partial.iter_mut().zip(four.chunks_exact(S::f64s::LEN)) {
                     *partial += S::f64s::from_slice(simd, chunk);
@@ -96,10 +116,9 @@ pub(super) fn sum(set: InstructionSet, values: &[f64]) -> f64 {
             for chunk in fours.remainder().chunks_exact(S::f64s::LEN) {
                 partial[0] += S::f64s::from_slice(simd, chunk);
             }
-            ((partial[0] + partial[1]) + (partial[2] + partial[3])).reduce_sum()
+            (self.take)(((partial[0] + partial[1]) + (partial[2] + partial[3])).reduce_sum());
         }
     }
-    set.dispatch(Sum(values))
 }
 
 /// Where the next block's columns start. The products fetch them while they wait on arithmetic.
@@ -128,8 +147,10 @@ fn prefetch(address: usize) {
     let _ = address;
 }
 
-/// The side of the square of dot products that is computed at once.
-pub(super) const TILE: usize = 4;
+/// The most columns on the right of a product. Those stay in the nearest cache while the left ones stream by.
+pub(super) const TILE: usize = 6;
+/// The columns on the left that are taken at once.
+pub(super) const ROWS: usize = 4;
 
 /// Sets `products[i][j]` to `left[i] · right[j]`, for up to [`TILE`] columns on the right.
 pub(super) fn cross(
@@ -139,7 +160,7 @@ pub(super) fn cross(
     upcoming: &mut Upcoming,
     products: &mut Vec<[f64; TILE]>,
 ) {
-    products.resize(left.len().next_multiple_of(TILE), [0.0; TILE]);
+    products.resize(left.len().next_multiple_of(ROWS), [0.0; TILE]);
     set.dispatch(Cross { left, right, upcoming, products });
     products.truncate(left.len());
 }
@@ -156,11 +177,13 @@ impl Kernel for Cross<'_> {
 
     #[inline(always)]
     fn run<S: Simd>(self, simd: S) {
-        for (left, products) in self.left.chunks(TILE).zip(self.products.as_chunks_mut::<TILE>().0) {
+        for (left, products) in self.left.chunks(ROWS).zip(self.products.as_chunks_mut::<ROWS>().0) {
             let own = left[0].as_ptr().addr();
             let fetch = [self.upcoming.0.pop().unwrap_or(own), self.upcoming.0.pop().unwrap_or(own)];
-            // Sixteen sums and their operands need the 32 registers of AVX-512.
-            if S::f64s::LEN == 8 && self.right.len() > 2 {
+            // So many sums and their operands need the 32 registers of AVX-512.
+            if S::f64s::LEN == 8 && self.right.len() > 4 {
+                tile::<S, 6>(simd, left, self.right, fetch, products, 0);
+            } else if S::f64s::LEN == 8 && self.right.len() > 2 {
                 tile::<S, 4>(simd, left, self.right, fetch, products, 0);
             } else {
                 for (first, right) in (0..).step_by(2).zip(self.right.chunks(2)) {
@@ -179,13 +202,13 @@ fn tile<S: Simd, const WIDTH: usize>(
     left: &[&[f64]],
     right: &[&[f64]],
     fetch: [usize; 2],
-    products: &mut [[f64; TILE]; TILE],
+    products: &mut [[f64; TILE]; ROWS],
     first: usize,
 ) {
     let (lanes, step) = (right[0].len(), S::f64s::LEN);
-    let left: [&[f64]; TILE] = std::array::from_fn(|index| &left[index.min(left.len() - 1)][..lanes]);
+    let left: [&[f64]; ROWS] = std::array::from_fn(|index| &left[index.min(left.len() - 1)][..lanes]);
     let right: [&[f64]; WIDTH] = std::array::from_fn(|index| &right[index.min(right.len() - 1)][..lanes]);
-    let mut sums = [[S::f64s::splat(simd, 0.0); WIDTH]; TILE];
+    let mut sums = [[S::f64s::splat(simd, 0.0); WIDTH]; ROWS];
     for start in (0..lanes / step).map(|group| group * step) {
         prefetch(fetch[0] + start * size_of::<f64>());
         prefetch(fetch[1] + start * size_of::<f64>());
@@ -204,7 +227,7 @@ fn tile<S: Simd, const WIDTH: usize>(
     }
     // Each round adds neighbouring lanes and packs two vectors into one, until every lane is a total.
     let sums = sums.as_flattened_mut();
-    let mut count = TILE * WIDTH;
+    let mut count = ROWS * WIDTH;
     for _ in 0..step.ilog2() {
         count /= 2;
         for index in 0..count {
@@ -212,7 +235,7 @@ fn tile<S: Simd, const WIDTH: usize>(
             sums[index] = even + odd;
         }
     }
-    let mut totals = [[0.0; WIDTH]; TILE];
+    let mut totals = [[0.0; WIDTH]; ROWS];
     for (sum, totals) in sums.iter().zip(totals.as_flattened_mut().chunks_exact_mut(step)) {
         sum.store_slice(totals);
     }

@@ -349,6 +349,10 @@ impl Layout {
         crate::linalg::add_scaled(&mut point[*first..][..basis.constant.len()], amount, &basis.constant);
     }
 
+    pub(crate) fn dense_columns(&self) -> usize {
+        self.predictors.iter().map(|predictor| predictor.basis.dense.len()).sum()
+    }
+
     /// Whether [`Layout::raise`] moves a predictor.
     pub(crate) fn can_raise(&self, predictor: usize) -> bool {
         !self.predictors[predictor].basis.constant.is_empty()

@@ -34,6 +34,7 @@ mod shifted;
 mod signature;
 mod specification;
 mod survey;
+mod sweep;
 mod units;
 mod whole;
 

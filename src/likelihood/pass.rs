@@ -4,7 +4,7 @@ use super::assemble::{Assembly, Scratch};
 use super::engine::{DataFeed, Engine};
 use super::evaluator::{Lesson, Outcome, Ready};
 use super::frame::Slots;
-use super::kernels::{multiply, sum, sum_of_products};
+use super::kernels::{multiply, sum_of_products, vectorised};
 use super::plan::Routing;
 use super::predictor::{Packed, Predictor};
 use super::reduce::{Sums, Wanted};
@@ -175,7 +175,11 @@ impl<'a> Pass<'a> {
                         predictor.evaluate(self.set, self.point, span, &packed[slot], values);
                     }
                     None => match self.data(feed) {
-                        Some(column) => span.gather(column, values, |value| value),
+                        Some(column) => vectorised(
+                            self.set,
+                            #[inline(always)]
+                            || span.gather(column, values, |value| value),
+                        ),
                         None => values.fill(1.0),
                     },
                 }
@@ -222,9 +226,11 @@ impl<'a> Pass<'a> {
             for register in ready.output_registers().chain(std::iter::repeat_n(pairs, repeats).flatten()) {
                 multiply(self.set, registers.get_mut(register, lanes), &weights);
             }
+            ready.add_up(self.set, registers, lanes, &mut work.routing);
         }
-        sums.magnitude += sum(self.set, registers.get(ready.output_registers().start, lanes));
-        sums.value += sum(self.set, registers.get(value, lanes));
+        let [magnitude, total, totals @ ..] = &work.routing.totals[..] else { return };
+        sums.magnitude += magnitude;
+        sums.value += total;
         if self.wanted.order() > Order::Value {
             let assembly = Assembly {
                 set: self.set,
@@ -234,6 +240,7 @@ impl<'a> Pass<'a> {
                 registers,
                 slopes: Some(slopes),
                 curvatures: self.wanted.has_matrix().then_some(curvatures),
+                totals,
                 len: block.len,
                 lanes,
             };

@@ -37,6 +37,8 @@ pub(super) struct Routing {
     lanes_by_route: Vec<Vec<usize>>,
     /// The route and lane of each unit that no program covered.
     pub(super) missed: Vec<(usize, usize)>,
+    /// The sum of each output over the lanes, from the magnitude on.
+    pub(super) totals: Vec<f64>,
 }
 
 impl Plan {

@@ -228,6 +228,26 @@ impl<'t> Predictor<'t> {
         self.columns.clear_absent(span, values);
     }
 
+    /// The first `len` lanes of a block, as runs within a column: its coordinate, the first lane, and the values.
+    pub(super) fn entries<'p>(
+        &self,
+        packed: &'p Packed,
+        len: usize,
+    ) -> impl Iterator<Item = (usize, usize, &'p [f64])> {
+        let dense = self
+            .dense()
+            .enumerate()
+            .map(move |(index, coordinate)| (coordinate, 0, packed.dense.get(index, len)));
+        let sparse = packed.sparse.iter().flat_map(move |own| {
+            own.entries(len).map(|(lane, coordinate, _)| (coordinate, lane, &own.values[lane..=lane]))
+        });
+        self.intercept()
+            .map(|coordinate| (coordinate, 0, &[1.0; BLOCK][..len]))
+            .into_iter()
+            .chain(dense)
+            .chain(sparse)
+    }
+
     /// The coordinates that one lane depends on, with the predictor's slope in each.
     pub(super) fn slopes(&self, packed: &Packed, lane: usize) -> impl Iterator<Item = (usize, f64)> {
         let dense = (self.dense().enumerate())

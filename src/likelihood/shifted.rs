@@ -218,6 +218,7 @@ impl<'a> Shifted<'a> {
                 registers,
                 slopes: None,
                 curvatures: Some(first),
+                totals: &[],
                 len,
                 lanes,
             }

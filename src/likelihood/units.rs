@@ -209,7 +209,9 @@ impl Units {
     pub(crate) fn sample(&self, rows: usize) -> Self {
         let total = self.rows();
         // Whole blocks are read fastest, and this many of them are spread well enough.
-        const SPREAD_BLOCKS: usize = 64;
+        const SPREAD_BLOCKS: usize = 32;
+        /// Otherwise runs of neighbours share their cache lines, and there are at least this many runs.
+        const SPREAD_RUNS: usize = 128;
         match &self.blocks[..] {
             _ if rows >= total => self.clone(),
             [series] if series.len == 1 => Self::from_blocks(vec![series.prefix(rows)]),
@@ -217,7 +219,13 @@ impl Units {
                 let chosen = spread(blocks.len(), blocks.len() * rows / total);
                 Self::from_blocks(chosen.map(|index| blocks[index].clone()).collect())
             }
-            _ => self.chosen(spread(self.len(), (self.len() * rows).div_ceil(total))),
+            _ => {
+                let wanted = (self.len() * rows).div_ceil(total);
+                let run = (wanted / SPREAD_RUNS).max(1);
+                self.chosen(
+                    spread(self.len() / run, wanted / run).flat_map(|first| first * run..(first + 1) * run),
+                )
+            }
         }
     }
 }

@@ -91,14 +91,14 @@ impl<'a> Unit<'a> {
             predictors[feed].pack(*set, span, lanes, packed);
             predictors[feed].evaluate(*set, point, span, packed, &mut block[..lanes]);
             values.extend(&block[..span.len()]);
-            for lane in (0..span.len()).filter(|_| wanted.order() > Order::Value) {
-                for (coordinate, slope) in predictors[feed].slopes(packed, lane) {
-                    let index = *known.entry(coordinate).or_insert_with(|| {
-                        self.directions.push(Direction { coordinate, feed, slopes: vec![0.0; rows.len()] });
-                        self.directions.len() - 1
-                    });
-                    self.directions[index].slopes[start + lane] = slope;
-                }
+            let entries =
+                predictors[feed].entries(packed, span.len()).filter(|_| wanted.order() > Order::Value);
+            for (coordinate, first, slopes) in entries {
+                let index = *known.entry(coordinate).or_insert_with(|| {
+                    self.directions.push(Direction { coordinate, feed, slopes: vec![0.0; rows.len()] });
+                    self.directions.len() - 1
+                });
+                self.directions[index].slopes[start + first..][..slopes.len()].copy_from_slice(slopes);
             }
         }
         values
@@ -130,16 +130,40 @@ impl<'a> Unit<'a> {
         })
     }
 
+    /// The same as [`Unit::total`] at the second order, by sweeps over one recording, unless that is too long.
+    fn swept(&self) -> Option<Vec<f64>> {
+        let predictors = &self.values[..self.pass.predictors.len()];
+        let starts: Vec<usize> =
+            (0..=predictors.len()).map(|feed| predictors[..feed].iter().map(|own| own.len()).sum()).collect();
+        let recording = record(&predictors.concat(), &mut |inputs| {
+            let predictor = |feed: usize, row: usize, _| inputs[starts[feed] + row];
+            vec![self.pass.engine.callee.total(self.size, &View { unit: self, predictor })]
+        });
+        let seed = |input: usize, tangent: &mut [f64]| {
+            let feed = starts.partition_point(|&start| start <= input) - 1;
+            for (tangent, own) in tangent.iter_mut().zip(&self.directions) {
+                *tangent = if own.feed == feed { own.slopes[input - starts[feed]] } else { 0.0 };
+            }
+        };
+        Some(super::sweep::derivatives(&recording.ok()?, self.directions.len(), &seed))
+    }
+
     /// The value, then its derivatives up to `order` in the directions. `None` if any is not finite.
     pub(super) fn total(&self, order: Order) -> Result<Option<Vec<f64>>> {
         /// A symbolic second try takes about a microsecond for each row and pair of directions.
         const MOST_RETRIED: usize = 20_000;
+        /// In more directions than this, sweeps are quicker than dual numbers.
+        const MOST_DUAL: usize = 6;
         /// Fewer rows than this take less time than waking a thread.
         const LEAST_PARALLEL: usize = 1024;
         let (callee, variables) = (&self.pass.engine.callee, self.directions.len());
         let mut outputs = vec![0.0; Depth::To(order as usize).outputs(variables)];
         if order == Order::Value {
             outputs[0] = callee.total(self.size, &View { unit: self, predictor: |_, _, value| value });
+        } else if let Some(swept) =
+            (order == Order::Hessian && variables > MOST_DUAL).then(|| self.swept()).flatten()
+        {
+            outputs = swept;
         } else {
             let sets: Vec<_> = direction_sets(variables, order).collect();
             let evaluate = |&chosen: &[usize; DIRECTIONS]| callee.total(self.size, &self.on_duals(chosen));

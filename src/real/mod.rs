@@ -39,6 +39,7 @@ pub use integral::integral;
 pub use jet::Jet;
 pub use num_dual::{DualNum, DualStruct};
 #[doc(hidden)]
+pub(crate) use partials::Partials;
 pub use primitive::Primitive;
 pub use root::root;
 

@@ -5,7 +5,8 @@ use super::tangent::{Deeper, Tangent};
 use super::{Number, Primitive};
 
 /// The value of a primitive and its derivatives in the arguments that vary. The others are left at 0.
-pub(super) struct Partials {
+#[derive(Default)]
+pub(crate) struct Partials {
     pub value: f64,
     pub first: [f64; 3],
     /// The lower triangle.
@@ -15,7 +16,11 @@ pub(super) struct Partials {
 impl Partials {
     /// Evaluates derivatives up to `order`, which is 1 or 2.
     pub fn new(primitive: Primitive, values: &[f64], varies: [bool; 3], order: usize) -> Self {
-        let value = primitive.value(values);
+        Self::at(primitive, values, primitive.value(values), varies, order)
+    }
+
+    /// The same where the `value` is known.
+    pub fn at(primitive: Primitive, values: &[f64], value: f64, varies: [bool; 3], order: usize) -> Self {
         let mut partials = Self { value, first: [0.0; 3], second: [[0.0; 3]; 3] };
         let varying = || (0..values.len()).filter(|&i| varies[i]);
         for j in varying() {

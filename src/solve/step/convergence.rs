@@ -11,8 +11,11 @@ use crate::solve::{Criterion, StopReason};
 /// The δ up to which the Hessian counts as holding still. It is near 1 on the way to infinity.
 const STEADY: f64 = 1e-2;
 
-/// The error allowed in the estimates of a likelihood, in standard errors.
-const ESTIMATE_ERROR: f64 = 1e-7;
+/// The bound λ·ρ allowed on the error in the estimates of a likelihood, in standard errors.
+const ESTIMATE_ERROR: f64 = 1e-6;
+
+/// The λ² at which a start is the optimum of a likelihood already.
+const ARRIVED: f64 = 1e-14;
 
 /// The relative error allowed in the Hessian of a likelihood; that of a standard error is half as large.
 const HESSIAN_ERROR: f64 = 5e-7;
@@ -46,8 +49,8 @@ impl Convergence {
         };
         let (likelihood, noise) = (run.function.is_likelihood(), run.state.noise);
         let Some(previous) = self.previous else {
-            let arrived = likelihood && self.first_value.is_none() && decrement <= ESTIMATE_ERROR.powi(2);
-            return if arrived { passed(ESTIMATE_ERROR.powi(2)) } else { None };
+            let arrived = likelihood && self.first_value.is_none() && decrement <= ARRIVED;
+            return if arrived { passed(ARRIVED) } else { None };
         };
         // The λ² at which λ·ρ equals the error allowed.
         let threshold = if likelihood { ESTIMATE_ERROR * previous.sqrt() } else { 16.0 * noise };

@@ -3,6 +3,7 @@
 use super::model::Model;
 use super::search::Search;
 use super::start::{Sample, Start};
+use super::warm_up::Warm;
 use crate::error::{Cause, ModelError};
 use crate::likelihood::{CoefficientMap, Content, Engine, LikelihoodProblem, ResidualProblem, Survey, Units};
 use crate::objective::Order;
@@ -46,7 +47,7 @@ impl Ascent<'_, '_, '_> {
             .signature
             .data()
             .enumerate()
-            .filter(|(_, own)| matches!(own.content, Content::Number(_)));
+            .filter(|&(index, own)| matches!(own.content, Content::Number(_)) && !self.survey.extents[index].is_binary());
         let response_in = |units: &Units| {
             let mut responses = numeric.clone().map(|(index, _)| {
                 (Sample::new(shard.values(index, units)), Some(self.survey.extents[index]))
@@ -108,27 +109,24 @@ impl Ascent<'_, '_, '_> {
 
     fn climb_each(&mut self, starts: &Starts) -> Result<Solution> {
         let ladder = if starts.warm { Vec::new() } else { self.ladder() };
-        let mut order: Vec<(f64, &Vec<f64>, Vec<f64>)> = Vec::new();
+        let (first, rungs) = ladder.split_at(usize::from(starts.rivals).min(ladder.len()));
+        let mut order = Vec::new();
         for start in &starts.points {
-            let (point, value) = match ladder.first().filter(|_| starts.rivals) {
-                Some(first) => self.warm_up(first, start)?,
-                None => (start.clone(), 0.0),
-            };
-            order.push((-value, start, point));
+            order.push((
+                start,
+                first.first().map_or(Ok(Warm::cold(start.clone())), |first| self.warm_up(first, start))?,
+            ));
         }
-        order.sort_by(|a, b| a.0.total_cmp(&b.0));
+        order.sort_by(|a, b| b.1.value.total_cmp(&a.1.value));
         let (mut best, mut failure): (Option<Solution>, Option<Error>) = (None, None);
-        for (_, start, point) in order {
-            let rungs = &ladder[usize::from(starts.rivals).min(ladder.len())..];
-            let mut warm = rungs
-                .iter()
-                .try_fold(point, |point, units| self.warm_up(units, &point).map(|reached| reached.0))?;
+        for (start, warm) in order {
+            let mut warm = rungs.iter().try_fold(warm, |warm, units| self.warm_up(units, &warm.point))?;
             let chords = ladder.last().map_or(Ok(0), |sample| self.approach(sample, &mut warm))?;
             let counted = |mut solution: Solution| {
                 solution.counts.gradients += chords;
                 solution
             };
-            match self.solve_from(&warm, start).map(counted) {
+            match self.solve_from(&warm.point, start).map(counted) {
                 // A reserve's optimum below where the first start was still rising is not the maximum.
                 Ok(solution)
                     if !starts.rivals && failure.as_ref().is_some_and(|error| beats(error, &solution)) => {}

@@ -27,7 +27,7 @@ impl Start {
 /// Some values of the response, spread over the rows, from which `#[likelihood(start = function)]` computes a
 /// list of [`Start`]s. Each is tried, and the best verified optimum is kept.
 ///
-/// The response is the first numeric `#[data]` argument that has values.
+/// The response is the first numeric `#[data]` argument that has values other than 0 and 1.
 #[derive(Clone, Debug)]
 pub struct Sample(Vec<f64>);
 

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use super::ascent::Ascent;
 use crate::error::Cause;
-use crate::likelihood::Units;
+use crate::likelihood::{Addend, Sums, Units};
 use crate::linalg::{Cholesky, add_scaled, dot};
 use crate::objective::Order;
 use crate::solve::{self, Iteration, Solver, Stop};
@@ -19,6 +19,30 @@ const MOST_ITERATIONS: usize = 60;
 /// From this many columns on, XᵀWX is most of a pass.
 const LEAST_COLUMNS_FOR_CHORDS: usize = 16;
 const MOST_CHORDS: usize = 4;
+
+/// Where a warm-up ended.
+pub(super) struct Warm {
+    pub(super) point: Vec<f64>,
+    pub(super) value: f64,
+    /// The sample's, at the point or a negligible step before it. Empty if the warm-up failed.
+    hessian: Vec<f64>,
+}
+
+impl Warm {
+    pub(super) fn cold(point: Vec<f64>) -> Self {
+        Self { point, value: f64::NEG_INFINITY, hessian: Vec::new() }
+    }
+}
+
+/// Keeps the last Hessian that a solver asked for.
+impl Addend for Warm {
+    fn add(&mut self, _: &[f64], order: Order, sums: &mut Sums) -> Result<()> {
+        if order == Order::Hessian {
+            self.hessian.clone_from(&sums.hessian);
+        }
+        Ok(())
+    }
+}
 
 impl Ascent<'_, '_, '_> {
     /// Ever larger samples to warm up on. A solver that the user chose starts cold, as it is taught.
@@ -42,38 +66,45 @@ impl Ascent<'_, '_, '_> {
     }
 
     /// Climbs on a sample until a step gains less than chance would. That also keeps a level that is rare or
-    /// separated in the sample from running away. Returns the point and its value.
-    pub(super) fn warm_up(&mut self, units: &Units, start: &[f64]) -> Result<(Vec<f64>, f64)> {
+    /// separated in the sample from running away.
+    pub(super) fn warm_up(&mut self, units: &Units, start: &[f64]) -> Result<Warm> {
         let (negligible, mut last) = (self.negligible(), f64::NEG_INFINITY);
         let observer = move |iteration: &Iteration| {
             let gain = iteration.value - std::mem::replace(&mut last, iteration.value);
             if gain > 0.0 && gain < negligible { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         };
         let solver = Solver::trust_region().stop(Stop::Iterations(MOST_ITERATIONS)).observe(observer);
-        match solve::run(&mut self.problem.on(Some(units)), start, &solver) {
-            Ok(solution) => Ok((solution.point, -solution.evaluation.value)),
-            Err(Error::Solve(error)) => Ok(match (error.cause, error.best) {
+        let (mut warm, mut problem) = (Warm::cold(start.to_vec()), self.problem.on(Some(units)));
+        problem.addends.push(&mut warm);
+        (warm.point, warm.value) = match solve::run(&mut problem, start, &solver) {
+            Ok(solution) => (solution.point, -solution.evaluation.value),
+            Err(Error::Solve(error)) => match (error.cause, error.best) {
                 (Cause::Interrupted | Cause::NotIdentified { .. }, Some(best)) => (best.point, best.value),
-                _ => (start.to_vec(), f64::NEG_INFINITY),
-            }),
-            Err(other) => Err(other),
-        }
+                _ => return Ok(Warm::cold(warm.point)),
+            },
+            Err(other) => return Err(other),
+        };
+        Ok(warm)
     }
 
     /// Steps on the gradient of all rows and the Hessian of `sample` (the chord method), for as long as they gain
     /// what they promise and the rest is not within reach of two Newton steps. Returns the passes that it made.
-    pub(super) fn approach(&mut self, sample: &Units, point: &mut Vec<f64>) -> Result<usize> {
+    pub(super) fn approach(
+        &mut self,
+        sample: &Units,
+        Warm { point, hessian, .. }: &mut Warm,
+    ) -> Result<usize> {
         let (layout, rows) = (self.problem.engine.layout, self.problem.corpus.rows() as f64);
         let in_memory = self.problem.corpus.at_hand().units.rows() as f64 == rows;
         let plain = layout.bounds().is_none()
             && !self.model.function.signature.takes_rows()
             && layout.random.is_none();
-        if !(in_memory && plain && layout.dense_columns() >= LEAST_COLUMNS_FOR_CHORDS) {
+        if !(in_memory && plain && !hessian.is_empty() && layout.dense_columns() >= LEAST_COLUMNS_FOR_CHORDS)
+        {
             return Ok(0);
         }
-        let mut hessian = self.problem.on(Some(sample)).total(point, Order::Hessian)?.hessian;
-        crate::linalg::scale(&mut hessian, -rows / sample.rows() as f64);
-        let Some(factor) = Cholesky::new(&hessian, layout.dimension) else { return Ok(0) };
+        crate::linalg::scale(hessian, -rows / sample.rows() as f64);
+        let Some(factor) = Cholesky::new(hessian, layout.dimension) else { return Ok(0) };
         // The sample's Hessian is off by about this share, and so is each step.
         let error = (layout.dimension as f64 / sample.rows() as f64).sqrt();
         let mut last: Option<(Vec<f64>, f64)> = None;

@@ -1,11 +1,13 @@
 //! A function on a layout: what has been recorded of it, and passes over rows with that.
 
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
+
+use rustc_hash::FxHashMap;
 
 use super::direct::Callee;
 use super::evaluator::{Evaluator, Lesson};
 use super::frame::{Binding, Frame, Slots};
-use super::function::Function;
+use super::function::{Direct, Function};
 use super::layout::Layout;
 use super::pass::{Halt, Pass, Workspace};
 use super::quadrature::gauss_hermite;
@@ -29,6 +31,8 @@ pub(super) enum DataFeed {
     Presence(usize),
 }
 
+type Lifted = FxHashMap<(usize, usize), Arc<Vec<Direct>>>;
+
 pub(crate) struct Engine<'l> {
     pub(crate) layout: &'l Layout,
     pub(super) callee: Callee,
@@ -40,6 +44,8 @@ pub(crate) struct Engine<'l> {
     /// One for each size of unit that runs in lanes, in order of size.
     pub(super) evaluators: Vec<Evaluator>,
     spare: Mutex<Vec<Workspace>>,
+ /// Runs of a column as dual numbers, by address and length. An engine that meets a series meets one table only.
+ pub(super) lifted: Mutex<Lifted>,
 }
 
 impl<'l> Engine<'l> {
@@ -88,7 +94,7 @@ impl<'l> Engine<'l> {
         }
         let callee = Callee { function, frame, loss: None };
         let nodes = layout.random.as_ref().map_or(Vec::new(), |random| gauss_hermite(random.nodes));
-        Self { layout, callee, data_feeds, inputs, nodes, evaluators: Vec::new(), spare: Mutex::default() }
+        Self { layout, callee, data_feeds, inputs, nodes, evaluators: Vec::new(), spare: Mutex::default(), lifted: Mutex::default() }
     }
 
     /// The sum over `units` at `point`.

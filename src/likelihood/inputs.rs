@@ -1,6 +1,7 @@
 //! Turns a unit's predictors and data into the arguments that a function declares.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use smallvec::{SmallVec, smallvec};
 
@@ -45,6 +46,11 @@ pub(super) trait Source<D> {
     fn plain(&self, _feed: usize) -> Option<&[f64]> {
         None
     }
+
+    /// All rows of a data feed, where they are kept from call to call.
+    fn kept(&self, _feed: usize) -> Option<Arc<Vec<D>>> {
+        None
+    }
 }
 
 impl<D, F: Fn(usize, usize) -> D> Source<D> for F {
@@ -67,6 +73,11 @@ impl<D: Real> Inputs<'_, D> {
 
     pub fn number(&self, argument: usize, row: usize) -> D {
         self.source.get(self.frame.bindings[argument].feed, row)
+    }
+
+    pub fn numbers(&self, argument: usize) -> Arc<Vec<D>> {
+        let kept = self.source.kept(self.frame.bindings[argument].feed);
+        kept.unwrap_or_else(|| Arc::new(self.each(|row| self.number(argument, row))))
     }
 
     pub fn plain(&self, argument: usize) -> Cow<'_, [f64]> {

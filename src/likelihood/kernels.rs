@@ -4,6 +4,7 @@
 
 use fearless_simd::prelude::*;
 
+
 use crate::real::simd::{InstructionSet, Kernel};
 
 /// Compiles a plain loop for the instruction set in use. Mark the closure `#[inline(always)]`.
@@ -137,7 +138,7 @@ impl Upcoming {
 
 #[inline(always)]
 #[allow(unsafe_code)]
-fn prefetch(address: usize) {
+pub(super) fn prefetch(address: usize) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: a prefetch is a hint that never faults, and SSE is part of x86-64.
     unsafe {
@@ -179,7 +180,7 @@ impl Kernel for Cross<'_> {
     fn run<S: Simd>(self, simd: S) {
         for (left, products) in self.left.chunks(ROWS).zip(self.products.as_chunks_mut::<ROWS>().0) {
             let own = left[0].as_ptr().addr();
-            let fetch = [self.upcoming.0.pop().unwrap_or(own), self.upcoming.0.pop().unwrap_or(own)];
+            let fetch = self.upcoming.0.pop().unwrap_or(own);
             // So many sums and their operands need the 32 registers of AVX-512.
             if S::f64s::LEN == 8 && self.right.len() > 4 {
                 tile::<S, 6>(simd, left, self.right, fetch, products, 0);
@@ -201,7 +202,7 @@ fn tile<S: Simd, const WIDTH: usize>(
     simd: S,
     left: &[&[f64]],
     right: &[&[f64]],
-    fetch: [usize; 2],
+    fetch: usize,
     products: &mut [[f64; TILE]; ROWS],
     first: usize,
 ) {
@@ -210,8 +211,7 @@ fn tile<S: Simd, const WIDTH: usize>(
     let right: [&[f64]; WIDTH] = std::array::from_fn(|index| &right[index.min(right.len() - 1)][..lanes]);
     let mut sums = [[S::f64s::splat(simd, 0.0); WIDTH]; ROWS];
     for start in (0..lanes / step).map(|group| group * step) {
-        prefetch(fetch[0] + start * size_of::<f64>());
-        prefetch(fetch[1] + start * size_of::<f64>());
+        prefetch(fetch + start * size_of::<f64>());
         let mut loaded = [S::f64s::splat(simd, 0.0); WIDTH];
         for (loaded, column) in loaded.iter_mut().zip(right) {
             // SAFETY: every column was cut to `lanes`, and `start + step` is at most that.

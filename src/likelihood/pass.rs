@@ -4,7 +4,7 @@ use super::assemble::{Assembly, Scratch};
 use super::engine::{DataFeed, Engine};
 use super::evaluator::{Lesson, Outcome, Ready};
 use super::frame::Slots;
-use super::kernels::{multiply, sum_of_products, vectorised};
+use super::kernels::{multiply,  sum_of_products, vectorised};
 use super::plan::Routing;
 use super::predictor::{Packed, Predictor};
 use super::reduce::{Sums, Wanted};
@@ -191,11 +191,6 @@ impl<'a> Pass<'a> {
         let upcoming = &mut work.scratch.upcoming;
         upcoming.clear();
         if let Some(Span::Run { start, .. }) = next.map(Block::all) {
-            self.shard
-                .data
-                .iter()
-                .chain(&self.shard.weights)
-                .for_each(|column| upcoming.push(&column[start..]));
             self.predictors.iter().for_each(|predictor| predictor.announce(start, upcoming));
         }
     }

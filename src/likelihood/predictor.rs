@@ -1,7 +1,7 @@
 //! One predictor on one table: reads a block of its columns in the solver's coordinates.
 
 use super::basis::Basis;
-use super::kernels::{Upcoming, add_combination, vectorised};
+use super::kernels::{Upcoming, add_combination,  vectorised};
 use super::units::Span;
 use crate::data::{Design, Piece};
 use crate::graph::{BLOCK, Registers};
@@ -259,7 +259,7 @@ impl<'t> Predictor<'t> {
     }
 
     pub(super) fn announce(&self, start: usize, upcoming: &mut Upcoming) {
-        for dense in &self.basis.dense {
+        for dense in self.basis.dense.iter().rev() {
             if let Piece::Numeric(values) = self.columns.piece(dense.column) {
                 upcoming.push(&values[start..]);
             }

@@ -25,8 +25,12 @@ impl Extent {
     pub(super) const UNKNOWN: Self =
         Self { min: f64::NEG_INFINITY, max: f64::INFINITY, integers: false, gaps: true };
 
-    fn merge(&mut self, other: Self) {
-        (self.min, self.max) = (self.min.min(other.min), self.max.max(other.max));
+    /// Zeros and ones have no location or scale to start a parameter from.
+    pub(crate) fn is_binary(&self) -> bool {
+        self.integers && self.min == 0.0 && self.max == 1.0
+    }
+
+    fn merge(&mut self, other: Self) { (self.min, self.max) = (self.min.min(other.min), self.max.max(other.max));
         self.integers &= other.integers;
         self.gaps |= other.gaps;
     }

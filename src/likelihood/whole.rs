@@ -2,6 +2,7 @@
 //! directions are the coefficients themselves.
 
 use std::borrow::Cow;
+use std::sync::{Arc, PoisonError};
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -26,6 +27,9 @@ struct Direction {
     feed: usize,
     slopes: Vec<f64>,
 }
+
+/// Takes a part's position in its unit, its value and its score.
+type PartVisit<'a> = dyn FnMut(usize, f64, &[(usize, f64)]) + 'a;
 
 /// The numbers of one unit.
 pub(super) struct Unit<'a> {
@@ -55,6 +59,22 @@ impl<D: Real, F: Fn(usize, usize, f64) -> D> Source<D> for View<'_, F> {
 
     fn plain(&self, feed: usize) -> Option<&[f64]> {
         Some(&self.unit.values[feed])
+    }
+}
+
+struct OnDuals<'a, F>(View<'a, F>);
+
+impl<F: Fn(usize, usize, f64) -> Direct> Source<Direct> for OnDuals<'_, F> {
+    fn get(&self, feed: usize, row: usize) -> Direct {
+        self.0.get(feed, row)
+    }
+
+    fn plain(&self, feed: usize) -> Option<&[f64]> {
+        self.0.plain(feed)
+    }
+
+    fn kept(&self, feed: usize) -> Option<Arc<Vec<Direct>>> {
+        self.0.unit.lifted(feed)
     }
 }
 
@@ -104,15 +124,22 @@ impl<'a> Unit<'a> {
         values
     }
 
+    /// A long column as dual numbers. Making it anew would cost as much as the function, in fresh pages alone.
+    fn lifted(&self, feed: usize) -> Option<Arc<Vec<Direct>>> {
+        const LEAST_ROWS: usize = 4096;
+        let (Cow::Borrowed(values), LEAST_ROWS..) = (&self.values[feed], self.size) else { return None };
+        let mut lifted = self.pass.engine.lifted.lock().unwrap_or_else(PoisonError::into_inner);
+        let lift = || Arc::new(values.iter().map(|&value| Direct::from(value)).collect());
+        Some(Arc::clone(lifted.entry((values.as_ptr().addr(), values.len())).or_insert_with(lift)))
+    }
+
     fn on_duals(&self, chosen: [usize; DIRECTIONS]) -> impl Source<Direct> {
         let directions = chosen.map(|index| self.directions.get(index));
         let predictor = move |feed, row: usize, value| {
             let slope = |own: Option<&Direction>| {
                 own.filter(|own| own.feed == feed).map_or(0.0, |own| own.slopes[row])
             };
-            Direct::linear(value, directions.map(slope))
-        };
-        View { unit: self, predictor }
+            Direct::linear(value, directions.map(slope)) }; OnDuals(View { unit: self, predictor })
     }
 
     /// A recording whose inputs are steps from the point along each direction.
@@ -185,7 +212,7 @@ impl<'a> Unit<'a> {
 
     /// Calls `visit` with the position, value and score of each independent part: the periods of a
     /// series, or else the unit as a whole. Says whether all were finite.
-    pub(super) fn scores(&self, visit: &mut dyn FnMut(usize, f64, &[(usize, f64)])) -> Result<bool> {
+    pub(super) fn scores(&self, visit: &mut PartVisit<'_>) -> Result<bool> {
         let (engine, width) = (self.pass.engine, 1 + self.directions.len());
         let mut parts = Vec::new();
         if engine.callee.function.signature.returns_terms {

@@ -88,6 +88,7 @@ pub mod parameters;
 pub mod plot;
 pub mod prelude;
 pub mod real;
+mod simd;
 pub mod solve;
 #[doc(hidden)]
 pub mod tape;
@@ -118,7 +119,7 @@ mod manual {
         Functions: "../docs/functions.md",
         Inference: "../docs/inference.md",
         Likelihoods: "../docs/likelihoods.md",
-        Objectives: "../docs/objectives.md",
+        ManyMachines: "../docs/many-machines.md", Objectives: "../docs/objectives.md",
         Solvers: "../docs/solvers.md"
     );
 }

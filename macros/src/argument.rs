@@ -173,8 +173,10 @@ impl Argument {
         let row = if self.per_row { quote!(row) } else { quote!(0) };
         let value = match (&self.role, &self.value) {
             (_, Value::Plain) => return quote!(&#inputs.plain(#index)),
-            (Role::Data(_), Value::Number) if self.per_row && !self.optional => return quote!(&#inputs.numbers(#index)),
- (_, Value::Slice) => return quote!(&#inputs.parameter(#index, 0)),
+            (Role::Data(_), Value::Number) if self.per_row && !self.optional => {
+                return quote!(&#inputs.numbers(#index));
+            }
+            (_, Value::Slice) => return quote!(&#inputs.parameter(#index, 0)),
             (_, Value::Flag) => quote!(#inputs.flag(#index, #row)),
             (_, Value::Level) => quote!(#inputs.level(#index, #row)),
             (_, Value::Array(_)) => quote!(#inputs.array(#index, #row)),

@@ -41,13 +41,9 @@ impl Ascent<'_, '_, '_> {
     pub(super) fn starts(&mut self, on_sample: bool) -> Result<Starts> {
         let (shard, layout) = (self.problem.corpus.at_hand(), self.problem.engine.layout);
         let sample = shard.units.sample(SEARCH_ROWS);
-        let numeric = self
-            .model
-            .function
-            .signature
-            .data()
-            .enumerate()
-            .filter(|&(index, own)| matches!(own.content, Content::Number(_)) && !self.survey.extents[index].is_binary());
+        let numeric = self.model.function.signature.data().enumerate().filter(|&(index, own)| {
+            matches!(own.content, Content::Number(_)) && !self.survey.extents[index].is_binary()
+        });
         let response_in = |units: &Units| {
             let mut responses = numeric.clone().map(|(index, _)| {
                 (Sample::new(shard.values(index, units)), Some(self.survey.extents[index]))

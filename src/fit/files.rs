@@ -91,7 +91,7 @@ impl Model {
             Penalty::Ridge { strength, names } => format!("ridge {strength} on {names:?}"),
             Penalty::Smooth { factor, .. } => format!("{factor} times a function"),
         });
-        let set = crate::real::simd::InstructionSet::detect();
+        let set = crate::simd::InstructionSet::detect();
         vec![
             ("the version of hessia", env!("CARGO_PKG_VERSION").to_owned()),
             (

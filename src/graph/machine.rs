@@ -3,8 +3,8 @@
 use fearless_simd::prelude::*;
 
 use super::compile::{Program, Uniforms};
-use crate::real::simd::{InstructionSet, Kernel};
 use crate::real::{Comparison, Primitive};
+use crate::simd::{InstructionSet, Kernel};
 
 /// The most rows that a register holds.
 pub(crate) const BLOCK: usize = 256;

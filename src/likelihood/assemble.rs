@@ -8,7 +8,7 @@ use super::kernels::{ROWS, TILE, Upcoming, cross, sum, sum_of_products};
 use super::predictor::{NO_COORDINATE, Packed, Predictor};
 use super::reduce::Sums;
 use crate::graph::{Registers, pair_index};
-use crate::real::simd::InstructionSet;
+use crate::simd::InstructionSet;
 
 /// Buffers that the products reuse from block to block.
 #[derive(Default)]

@@ -18,7 +18,7 @@ use crate::data::Piece;
 use crate::graph::{BLOCK, LANE_GROUP, Registers};
 use crate::linalg::{add_scaled, dot};
 use crate::objective::Order;
-use crate::real::simd::InstructionSet;
+use crate::simd::InstructionSet;
 
 /// A factor with more columns than this costs less as codes than as dense columns.
 const MOST_DENSE_LEVELS: usize = 8;

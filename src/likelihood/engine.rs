@@ -44,8 +44,8 @@ pub(crate) struct Engine<'l> {
     /// One for each size of unit that runs in lanes, in order of size.
     pub(super) evaluators: Vec<Evaluator>,
     spare: Mutex<Vec<Workspace>>,
- /// Runs of a column as dual numbers, by address and length. An engine that meets a series meets one table only.
- pub(super) lifted: Mutex<Lifted>,
+    /// Runs of a column as dual numbers, by address and length. An engine that meets a series meets one table only.
+    pub(super) lifted: Mutex<Lifted>,
 }
 
 impl<'l> Engine<'l> {
@@ -94,7 +94,16 @@ impl<'l> Engine<'l> {
         }
         let callee = Callee { function, frame, loss: None };
         let nodes = layout.random.as_ref().map_or(Vec::new(), |random| gauss_hermite(random.nodes));
-        Self { layout, callee, data_feeds, inputs, nodes, evaluators: Vec::new(), spare: Mutex::default(), lifted: Mutex::default() }
+        Self {
+            layout,
+            callee,
+            data_feeds,
+            inputs,
+            nodes,
+            evaluators: Vec::new(),
+            spare: Mutex::default(),
+            lifted: Mutex::default(),
+        }
     }
 
     /// The sum over `units` at `point`.

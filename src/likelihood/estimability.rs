@@ -11,7 +11,7 @@ use super::shard::{Corpus, Shard};
 use crate::Result;
 use crate::graph::BLOCK;
 use crate::linalg::generic_entry;
-use crate::real::simd::InstructionSet;
+use crate::simd::InstructionSet;
 
 /// The mixture is of order 1, and its relation to the kept columns is known to about 10⁻⁹.
 const TOLERANCE: f64 = 1e-7;

@@ -9,7 +9,7 @@ use crate::Result;
 use crate::error::ModelError;
 use crate::graph::{BLOCK, Depth, Graph, Input, LANE_GROUP, Learned, Paths, Registers, Stage};
 
-use crate::real::simd::InstructionSet;
+use crate::simd::InstructionSet;
 use crate::tape::{Recorded, record};
 
 /// What a pass needs before it can go on. Threads only report lessons; they are learned between passes,

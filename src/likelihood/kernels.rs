@@ -4,22 +4,7 @@
 
 use fearless_simd::prelude::*;
 
-
-use crate::real::simd::{InstructionSet, Kernel};
-
-/// Compiles a plain loop for the instruction set in use. Mark the closure `#[inline(always)]`.
-#[inline]
-pub(super) fn vectorised<T>(set: InstructionSet, body: impl FnOnce() -> T) -> T {
-    struct Plain<F>(F);
-    impl<T, F: FnOnce() -> T> Kernel for Plain<F> {
-        type Output = T;
-        #[inline(always)]
-        fn run<S: Simd>(self, _: S) -> T {
-            (self.0)()
-        }
-    }
-    set.dispatch(Plain(body))
-}
+use crate::simd::{InstructionSet, Kernel, vectorised};
 
 /// `result += Σ factors[j] · column(j)`.
 pub(super) fn add_combination<'a>(

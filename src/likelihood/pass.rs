@@ -4,7 +4,7 @@ use super::assemble::{Assembly, Scratch};
 use super::engine::{DataFeed, Engine};
 use super::evaluator::{Lesson, Outcome, Ready};
 use super::frame::Slots;
-use super::kernels::{multiply,  sum_of_products, vectorised};
+use super::kernels::{multiply, sum_of_products};
 use super::plan::Routing;
 use super::predictor::{Packed, Predictor};
 use super::reduce::{Sums, Wanted};
@@ -14,7 +14,7 @@ use super::units::{Block, Span, Units};
 use crate::Result;
 use crate::graph::{BLOCK, Depth, LANE_GROUP, Registers, Stage, pair_index};
 use crate::objective::Order;
-use crate::real::simd::InstructionSet;
+use crate::simd::{InstructionSet, vectorised};
 
 /// A thread's buffers.
 #[derive(Default)]

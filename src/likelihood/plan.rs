@@ -2,7 +2,7 @@
 
 use crate::graph::{BLOCK, Depth, Id, LANE_GROUP, Paths, Program, Registers, Uniforms};
 
-use crate::real::simd::InstructionSet;
+use crate::simd::InstructionSet;
 
 /// Up to this many paths, computing all of them in every lane and selecting is quicker than sorting the
 /// lanes by path, since paths share most of their work.

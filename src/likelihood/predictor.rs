@@ -1,11 +1,11 @@
 //! One predictor on one table: reads a block of its columns in the solver's coordinates.
 
 use super::basis::Basis;
-use super::kernels::{Upcoming, add_combination,  vectorised};
+use super::kernels::{Upcoming, add_combination};
 use super::units::Span;
 use crate::data::{Design, Piece};
 use crate::graph::{BLOCK, Registers};
-use crate::real::simd::InstructionSet;
+use crate::simd::{InstructionSet, vectorised};
 
 /// The coordinate of a lane that has no column in a sparse piece.
 pub(super) const NO_COORDINATE: u32 = u32::MAX;

@@ -11,7 +11,7 @@ use super::units::{Span, Units};
 use crate::Result;
 use crate::data::{Design, Piece, RowSet, Table};
 use crate::error::{ModelError, RowLocation};
-use crate::real::simd::InstructionSet;
+use crate::simd::InstructionSet;
 
 /// All the rows of a fit, wherever they are.
 pub(crate) trait Corpus {

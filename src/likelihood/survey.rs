@@ -3,14 +3,13 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::kernels::vectorised;
 use super::selection::{Selection, complete_rows};
 use super::signature::{Argument, Content, Domain, Signature};
 use super::specification::Resolved;
 use crate::Result;
 use crate::data::{Formula, LevelOrder, LevelSurvey, NumericColumn, RowSet, Table, Terms};
 use crate::error::ModelError;
-use crate::real::simd::InstructionSet;
+use crate::simd::{InstructionSet, vectorised};
 
 /// The values of a data argument, from which signs are proved and starting values drawn.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -30,7 +29,8 @@ impl Extent {
         self.integers && self.min == 0.0 && self.max == 1.0
     }
 
-    fn merge(&mut self, other: Self) { (self.min, self.max) = (self.min.min(other.min), self.max.max(other.max));
+    fn merge(&mut self, other: Self) {
+        (self.min, self.max) = (self.min.min(other.min), self.max.max(other.max));
         self.integers &= other.integers;
         self.gaps |= other.gaps;
     }

@@ -8,8 +8,8 @@
 use super::kernels::{TILE, Upcoming, cross};
 use crate::graph::{BLOCK, Depth, LANE_GROUP, Registers, pair_index};
 use crate::linalg::{add_scaled, set_scaled};
-use crate::real::simd::InstructionSet;
 use crate::real::{Partials, Primitive};
+use crate::simd::InstructionSet;
 use crate::tape::{Node, Recording};
 
 /// The value, gradient and packed Hessian of a recording's one output in `width` directions. `seed` writes an

@@ -139,7 +139,9 @@ impl<'a> Unit<'a> {
             let slope = |own: Option<&Direction>| {
                 own.filter(|own| own.feed == feed).map_or(0.0, |own| own.slopes[row])
             };
-            Direct::linear(value, directions.map(slope)) }; OnDuals(View { unit: self, predictor })
+            Direct::linear(value, directions.map(slope))
+        };
+        OnDuals(View { unit: self, predictor })
     }
 
     /// A recording whose inputs are steps from the point along each direction.

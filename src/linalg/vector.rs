@@ -1,5 +1,7 @@
 //! Operations on vectors, in place.
 
+use crate::simd::over_lanes;
+
 /// Σ term(aᵢ, bᵢ), in independent partial sums so that it vectorises.
 #[inline(always)]
 fn sum_pairs(a: &[f64], b: &[f64], term: impl Fn(f64, f64) -> f64) -> f64 {
@@ -22,13 +24,13 @@ fn sum_pairs(a: &[f64], b: &[f64], term: impl Fn(f64, f64) -> f64) -> f64 {
 /// Σ aᵢbᵢ.
 #[inline]
 pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
-    sum_pairs(a, b, |a, b| a * b)
+    over_lanes!(a.len(), sum_pairs(a, b, |a, b| a * b))
 }
 
 /// Σ |aᵢbᵢ|.
 #[inline]
 pub(crate) fn absolute_dot(a: &[f64], b: &[f64]) -> f64 {
-    sum_pairs(a, b, |a, b| (a * b).abs())
+    over_lanes!(a.len(), sum_pairs(a, b, |a, b| (a * b).abs()))
 }
 
 /// a − b.
@@ -72,7 +74,24 @@ pub(crate) fn largest(a: &[f64]) -> f64 {
 /// y += factor · x.
 #[inline]
 pub(crate) fn add_scaled(y: &mut [f64], factor: f64, x: &[f64]) {
-    y.iter_mut().zip(x).for_each(|(y, x)| *y += factor * x);
+    over_lanes!(y.len(), y.iter_mut().zip(x).for_each(|(y, x)| *y += factor * x));
+}
+
+/// y = scale · (y + factor · x), and then the product of y with `next`, in one pass over y.
+#[inline]
+pub(crate) fn update_and_dot(y: &mut [f64], (scale, factor, x): (f64, f64, &[f64]), next: &[f64]) -> f64 {
+    /// Pieces of this many entries stay in the nearest cache between the two.
+    const PIECE: usize = 256;
+    let pieces = y.chunks_mut(PIECE).zip(x.chunks(PIECE)).zip(next.chunks(PIECE));
+    let mut sum = 0.0;
+    over_lanes!(
+        next.len(),
+        for ((y, x), next) in pieces {
+            y.iter_mut().zip(x).for_each(|(y, x)| *y = scale * (*y + factor * x));
+            sum += sum_pairs(y, next, |a, b| a * b);
+        }
+    );
+    sum
 }
 
 /// y = factor · x.
@@ -90,7 +109,7 @@ pub(crate) fn scale(y: &mut [f64], factor: f64) {
 /// Whether no entry is NaN or infinite. It does not stop early, so that it vectorises.
 #[inline]
 pub(crate) fn all_finite(a: &[f64]) -> bool {
-    a.iter().fold(true, |finite, x| finite & (x.abs() < f64::INFINITY))
+    over_lanes!(a.len(), a.iter().fold(true, |finite, x| finite & (x.abs() < f64::INFINITY)))
 }
 
 /// product = matrixᵀ · vector.

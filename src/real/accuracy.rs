@@ -3,9 +3,9 @@
 use std::cell::Cell;
 
 use super::Primitive::{self, *};
-use super::simd::InstructionSet;
 use super::tangent::{Deeper, Nested};
 use super::{Algebra, Comparison, Number, Tail};
+use crate::simd::InstructionSet;
 
 thread_local! {
     static SET: Cell<Option<InstructionSet>> = const { Cell::new(None) };

@@ -22,7 +22,6 @@ mod operators;
 mod partials;
 mod primitive;
 mod root;
-pub(crate) mod simd;
 mod slope;
 mod tangent;
 mod value;

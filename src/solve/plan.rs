@@ -17,7 +17,11 @@ use crate::linalg::difference;
 use crate::objective::{Kind, Order, Problem};
 use crate::{Error, Result};
 
-/// Up to this many variables, the default solver and the verdict use the dense Hessian of an objective.
+/// Up to this many variables, the default solver begins with Newton's method. Beyond, a factorisation costs as
+/// much as several gradients of a plain function.
+const HANDFUL: usize = 8;
+
+/// Up to this many, it turns to the dense Hessian of an objective soon, and the verdict always uses that.
 const FEW: usize = 100;
 
 /// Up to this many, they turn to it when products alone do not settle the matter.
@@ -120,6 +124,7 @@ fn solve<'a>(function: Function<'a>, start: &[f64], solver: &'a Solver) -> Resul
         Method::Gradient | Method::Custom => run.default_limit = 100_000,
         Method::Sgd { .. } | Method::Adam { .. } => run.default_limit = 1_000,
         Method::GaussNewton if automatic => run.patience = 1_000,
+        _ if automatic && dense => run.patience = 50,
         _ if automatic => run.patience = if start.len() <= MANY { 500 } else { 5_000 },
         _ => {}
     }
@@ -151,7 +156,7 @@ fn choose(function: &Function, n: usize, solver: &Solver) -> (Method, StepRule) 
             (Method::GaussNewton, StepRule::TrustRegion)
         }
         Method::Automatic
-            if n <= FEW || function.is_likelihood() || solver.step == Some(StepRule::TrustRegion) =>
+            if n <= HANDFUL || function.is_likelihood() || solver.step == Some(StepRule::TrustRegion) =>
         {
             (Method::Newton, StepRule::TrustRegion)
         }

@@ -61,14 +61,18 @@ impl Trail {
         let (old, new, steps) = (&from.point[..n], &to.point[..n], &mut self.step[..n]);
         let (streaks, extent) = (&mut self.streaks[..n], &mut self.extent[..n]);
         let mut longest = 0;
-        for j in 0..n {
-            let (step, size) = (new[j] - old[j], new[j].abs());
-            let steady = step * steps[j] > self.steady * steps[j] * steps[j];
-            streaks[j] = if steady { streaks[j] + 1 } else { 0 };
-            longest = longest.max(streaks[j]);
-            steps[j] = step;
-            extent[j] = if size > extent[j] { size } else { extent[j] };
-        }
+        let threshold = self.steady;
+        crate::simd::over_lanes!(
+            n,
+            for j in 0..n {
+                let (step, size) = (new[j] - old[j], new[j].abs());
+                let steady = step * steps[j] > threshold * steps[j] * steps[j];
+                streaks[j] = if steady { streaks[j] + 1 } else { 0 };
+                longest = longest.max(streaks[j]);
+                steps[j] = step;
+                extent[j] = if size > extent[j] { size } else { extent[j] };
+            }
+        );
         self.streak = longest;
         let gain = -dot(from.gradient(), &self.step);
         if longest >= MARCH && gain < 0.5 * self.gains[3] {

@@ -3,8 +3,8 @@
 use super::Guard;
 use super::sums::Term;
 use super::sweep::{Bend, Edge, Weight};
-use crate::real::simd::InstructionSet;
 use crate::real::{Dual, Number, Primitive};
+use crate::simd::{InstructionSet, over_lanes};
 
 /// The slots `start..start + len`.
 #[derive(Clone, Copy)]
@@ -101,7 +101,7 @@ impl Program {
                 Operation::Constants(start) => results.copy_from_slice(block.read(&self.constants, start)),
                 Operation::Route(route) => self.route(route, block, known, results),
                 Operation::Affine { x, scale, offset } => {
-                    results.iter_mut().zip(block.read(known, x)).for_each(|(to, x)| *to = scale * x + offset);
+                    combine(results, block.read(known, x), block.read(known, x), |x, _| scale * x + offset);
                 }
                 Operation::Add(x, y) => {
                     combine(results, block.read(known, x), block.read(known, y), |x, y| x + y)
@@ -182,7 +182,10 @@ impl Call {
 
 #[inline(always)]
 fn combine(results: &mut [f64], x: &[f64], y: &[f64], operation: impl Fn(f64, f64) -> f64) {
-    for ((result, &x), &y) in results.iter_mut().zip(x).zip(y) {
-        *result = operation(x, y);
-    }
+    over_lanes!(
+        x.len(),
+        for ((result, &x), &y) in results.iter_mut().zip(x).zip(y) {
+            *result = operation(x, y);
+        }
+    );
 }

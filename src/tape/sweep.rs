@@ -2,6 +2,7 @@
 
 use super::program::{Block, Program, Route};
 use super::sums::Term;
+use crate::simd::over_lanes;
 
 /// What a sweep carries. The default is zero.
 pub(super) trait Carried: Copy + Default {
@@ -121,14 +122,20 @@ pub(super) fn total<T: Carried>(terms: &[Term], value: impl Fn(&Term) -> T) -> T
 
 #[inline(always)]
 fn add_uniform<T: Carried>(sums: &mut [T], terms: &[T], scale: f64) {
-    sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum = sum.plus(term.times(scale)));
+    over_lanes!(
+        terms.len().min(sums.len()),
+        sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum = sum.plus(term.times(scale)))
+    );
 }
 
 #[inline(always)]
 fn add_varying<T: Carried>(sums: &mut [T], terms: &[T], scale: f64, slopes: &[f64]) {
-    for ((sum, term), slope) in sums.iter_mut().zip(terms).zip(slopes) {
-        *sum = sum.plus(term.times(scale * slope));
-    }
+    over_lanes!(
+        slopes.len(),
+        for ((sum, term), slope) in sums.iter_mut().zip(terms).zip(slopes) {
+            *sum = sum.plus(term.times(scale * slope));
+        }
+    );
 }
 
 impl Program {

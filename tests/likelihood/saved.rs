@@ -61,7 +61,6 @@ fn plots_show_what_they_are_of() {
     let profile = gev::model().fit(&maxima).unwrap().profile(level, 0.95, &maxima).unwrap();
     assert!(profile.plot().svg().contains("Profile of return_level: 95% interval"));
     coefficients.save("/tmp/coef.svg").unwrap();
-    profile.plot().save("/tmp/prof.svg").unwrap(); // LOOK
 }
 
 #[test] // MAKE

@@ -8,7 +8,7 @@ use fearless_simd::Simd;
 
 use super::elementary::INTEGERS;
 use crate::real::Primitive;
-use crate::real::simd::{InstructionSet, Kernel};
+use crate::simd::{InstructionSet, Kernel};
 
 /// Counts from here up are computed.
 const MAX_COUNT: u64 = 4096;

@@ -3,8 +3,8 @@
 
 use std::cell::RefCell;
 
-use crate::real::simd::InstructionSet;
 use crate::real::{Algebra, Comparison, Number, Primitive};
+use crate::simd::InstructionSet;
 
 /// Lanes per round, few enough that all the steps of an expansion stay in the first cache.
 const LANES: usize = 128;

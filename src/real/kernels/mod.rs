@@ -15,7 +15,7 @@ use fearless_simd::prelude::*;
 
 use super::Primitive;
 use super::primitive::spread;
-use super::simd::{InstructionSet, Kernel};
+use crate::simd::{InstructionSet, Kernel};
 use elementary::harmless_at_zero;
 use gamma::Polygamma;
 use lanes::{Lanes, Vector};

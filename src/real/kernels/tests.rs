@@ -4,7 +4,7 @@ use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 
 use super::Primitive::{self, *};
-use crate::real::simd::InstructionSet;
+use crate::simd::InstructionSet;
 
 pub(in crate::real) fn primitives() -> Vec<Primitive> {
     let mut all =

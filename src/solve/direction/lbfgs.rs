@@ -4,12 +4,12 @@ use std::collections::VecDeque;
 
 use super::{Heading, Length, gradient_change};
 use crate::Result;
-use crate::linalg::{add_scaled, dot, scale, set_scaled};
+use crate::linalg::{add_scaled, dot, set_scaled, update_and_dot};
 use crate::solve::driver::Run;
 use crate::solve::function::State;
 
-/// Pairs kept. Each costs four passes over the variables per iteration; section 7.2 advises 3 to 20.
-const MEMORY: usize = 6;
+/// Pairs kept. Each costs two passes over the variables per iteration; section 7.2 advises 3 to 20.
+const MEMORY: usize = 5;
 
 #[derive(Default)]
 struct Pair {
@@ -34,14 +34,21 @@ impl Heading for Lbfgs {
         if self.pairs.is_empty() {
             return Ok(Length::Arbitrary);
         }
-        for pair in self.pairs.iter_mut().rev() {
-            pair.alpha = pair.rho * dot(&pair.s, direction);
-            add_scaled(direction, -pair.alpha, &pair.y);
+        // Each update also takes the product that the next one needs.
+        let (count, pairs) = (self.pairs.len(), &mut self.pairs);
+        let mut product = dot(&pairs[count - 1].s, direction);
+        for index in (0..count).rev() {
+            pairs[index].alpha = pairs[index].rho * product;
+            let (scale, next) =
+                if index == 0 { (self.gamma, &pairs[0].y) } else { (1.0, &pairs[index - 1].s) };
+            product = update_and_dot(direction, (scale, -pairs[index].alpha, &pairs[index].y), next);
         }
-        scale(direction, self.gamma);
-        for pair in &self.pairs {
-            let beta = pair.rho * dot(&pair.y, direction);
-            add_scaled(direction, pair.alpha - beta, &pair.s);
+        for (index, pair) in pairs.iter().enumerate() {
+            let factor = pair.alpha - pair.rho * product;
+            match pairs.get(index + 1) {
+                Some(next) => product = update_and_dot(direction, (1.0, factor, &pair.s), &next.y),
+                None => add_scaled(direction, factor, &pair.s),
+            }
         }
         Ok(Length::Natural)
     }

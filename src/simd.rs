@@ -72,3 +72,38 @@ fn run<S: Simd, K: Kernel>(simd: S, kernel: K) -> K::Output {
         || kernel.run(simd),
     )
 }
+
+/// Compiles a plain loop for `set`. Mark the closure `#[inline(always)]`.
+#[inline]
+pub(crate) fn vectorised<T>(set: InstructionSet, body: impl FnOnce() -> T) -> T {
+    struct Plain<F>(F);
+    impl<T, F: FnOnce() -> T> Kernel for Plain<F> {
+        type Output = T;
+        #[inline(always)]
+        fn run<S: Simd>(self, _: S) -> T {
+            (self.0)()
+        }
+    }
+    set.dispatch(Plain(body))
+}
+
+/// Runs a loop over `$len` items in line if it is short, and else on the widest vectors. Rust never reorders or
+/// fuses arithmetic, so the result is the same either way.
+macro_rules! over_lanes {
+    ($len:expr, $body:expr) => {
+        if $len < 48 {
+            $body
+        } else {
+            $crate::simd::outlined(
+                #[inline(always)]
+                || $body,
+            )
+        }
+    };
+}
+pub(crate) use over_lanes;
+
+#[inline(never)]
+pub(crate) fn outlined<T>(body: impl FnOnce() -> T) -> T {
+    vectorised(InstructionSet::detect(), body)
+}

@@ -95,7 +95,7 @@ fn quadrature_agrees_with_a_direct_integral_in_groups_of_all_sizes() {
         .map(|row| (2.0 * noise[row] * (1.0 + effects[group[row] as usize] + 0.3 * x[row]).exp()).floor())
         .collect();
     let data = table(&[("y", &y), ("x", &x), ("g", &group)]);
-    let fit = poisson::model().formula("y ~ x + (1 | g)").nodes(40).fit(&data).unwrap();
+    let fit = poisson::model().formula("y ~ x + (1 | g)").nodes(100).fit(&data).unwrap();
     let integrated = |[intercept, slope, ln_sd]: [f64; 3]| -> f64 {
         let of_group = |level: usize| {
             let height = |u: f64| {

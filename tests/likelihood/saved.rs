@@ -60,17 +60,4 @@ fn plots_show_what_they_are_of() {
     let level = return_level::quantity().at("periods", 100);
     let profile = gev::model().fit(&maxima).unwrap().profile(level, 0.95, &maxima).unwrap();
     assert!(profile.plot().svg().contains("Profile of return_level: 95% interval"));
-    coefficients.save("/tmp/coef.svg").unwrap();
 }
-
-#[test] // MAKE
-fn make() {
-    std::fs::create_dir_all(fixture("")).unwrap();
-    let _ = std::fs::remove_file(fixture("checkpoint-1.json"));
-    model()
-        .checkpoint(fixture("checkpoint-1.json"))
-        .fit(&lifetimes())
-        .unwrap()
-        .save(fixture("fit-1.json"))
-        .unwrap();
-} // MAKE

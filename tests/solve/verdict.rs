@@ -383,3 +383,14 @@ proptest! {
         check_design(&entries);
     }
 }
+
+/// The textbook form cancels to exactly 0 far out, where its gradient is rounding noise.
+#[test]
+fn noise_on_a_plateau_is_never_a_kink() {
+    let textbook = |y: f64, eta: D| y * eta - (1.0 + eta.exp()).ln();
+    for (intercept, slope) in (-10..10).flat_map(|a| (-10..20).map(move |b| (f64::from(a), f64::from(b)))) {
+        let start = [3.1 * intercept, 2.9 * slope];
+        let result = line(&DUMMY, &[1.0, 2.0, 3.0, 4.0, 5.0, 6.0], textbook).minimize(&start);
+        assert!(result.is_err(), "from {start:?}: {result:?}");
+    }
+}

@@ -9,7 +9,7 @@ use crate::solve::driver::Run;
 use crate::solve::function::State;
 
 /// Pairs kept. Each costs two passes over the variables per iteration; section 7.2 advises 3 to 20.
-const MEMORY: usize = 5;
+const MEMORY: usize = 6;
 
 #[derive(Default)]
 struct Pair {

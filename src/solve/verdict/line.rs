@@ -4,6 +4,7 @@ use super::ray::{End, Ray};
 use super::{Finding, Inquiry, blame};
 use crate::Result;
 use crate::linalg::{all_finite, difference, dot, largest};
+use crate::objective::Order;
 
 impl Inquiry<'_, '_> {
     /// Follows a line both ways, from the distance `first` or a small share of the variables' sizes.
@@ -12,7 +13,7 @@ impl Inquiry<'_, '_> {
             return Ok(None);
         }
         let first = first.min(1e-7 * self.span(direction)).max(f64::EPSILON * self.span(direction));
-        let opposite: Vec<f64> = direction.iter().map(|d| -d).collect();
+        let opposite = opposite(direction);
         let ahead = self.follow(direction, first)?;
         if let Some(finding) = self.take_descent(direction, ahead)? {
             return Ok(Some(finding));
@@ -93,6 +94,30 @@ impl Inquiry<'_, '_> {
         ))))
     }
 
+    /// Far out on a plateau the gradient is rounding noise, which jumps and balances as at a kink. Unlike at a
+    /// kink, the value stays level on the way further out until it overflows, but for noise that a value of
+    /// exactly 0 does not show.
+    pub(super) fn plateau_beyond(&mut self) -> Result<Option<Finding>> {
+        let (point, gain) = (self.run.state.point.clone(), self.run.trail.gain(&self.run.state));
+        let (value, margin) = (self.run.state.value(), self.margin.max(1e-11 * gain));
+        let mut coarse = Inquiry { run: self.run, margin, stationary: true, level: false, kink: true };
+        for direction in [difference(&point, &coarse.run.trail.start), point] {
+            let first = 1e-5 * coarse.span(&direction);
+            let level =
+                first.is_finite() && coarse.sample(&direction, first, Order::Gradient)? <= value + margin;
+            if !level || largest(coarse.run.trial.gradient()) == 0.0 {
+                continue;
+            }
+            let ahead = coarse.follow(&direction, first)?;
+            if matches!(ahead.end, End::Level | End::Wall)
+                && let End::Rise(back) = coarse.follow(&opposite(&direction), first)?.end
+            {
+                return coarse.judge_plateau(&direction, ahead, back);
+            }
+        }
+        Ok(None)
+    }
+
     /// The finding for a `direction` in which the value falls without limit. Variables that do so alone are
     /// the ones to name, since the direction may carry others along.
     fn abyss(&mut self, direction: &[f64]) -> Result<Option<Finding>> {
@@ -111,4 +136,8 @@ impl Inquiry<'_, '_> {
         };
         Ok(Some(Finding::Failure(blame::unbounded(self.run, direction, None))))
     }
+}
+
+fn opposite(direction: &[f64]) -> Vec<f64> {
+    direction.iter().map(|d| -d).collect()
 }

@@ -67,7 +67,10 @@ pub(super) fn examine(run: &mut Run, halt: &Halt, dense: bool) -> Result<(Findin
         .function
         .raise(&mut inquiry.run.state, if dense { Order::Hessian } else { Order::Gradient })?;
     inquiry.margin = inquiry.measure_margin(&inquiry.run.state.clone())?;
-    let finding = inquiry.explore(halt, dense)?;
+    let finding = match inquiry.explore(halt, dense)? {
+        kink @ Finding::Minimum { kink: true } => inquiry.plateau_beyond()?.unwrap_or(kink),
+        finding => finding,
+    };
     Ok((finding, StopReason { criterion: Criterion::Improvement, value: 0.0, threshold: inquiry.margin }))
 }
 

@@ -8,7 +8,7 @@ use hessia::prelude::*;
 
 /// Each row holds the response, then the predictors.
 #[residual]
-fn misfit<D: Real>(b: &[D], name: &str, rows: &[Vec<f64>]) -> Vec<D> {
+pub fn misfit<D: Real>(b: &[D], name: &str, rows: &[Vec<f64>]) -> Vec<D> {
     rows.iter().filter_map(|row| Some(row[0] - predict(name, b, &row[1..])?)).collect()
 }
 

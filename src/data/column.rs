@@ -11,7 +11,10 @@ use super::{
     number_text::{Shape, parse_number},
     row_set::pick,
 };
-use crate::error::{DataError, Result, ValueFlaw};
+use crate::{
+    error::{DataError, Result, ValueFlaw},
+    simd::over_lanes,
+};
 
 /// The extent of the values that are not missing. With none, `min` is +∞ and `max` is −∞.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -34,18 +37,33 @@ impl<'a> NumericColumn<'a> {
         // Adding and subtracting 2^52 rounds to a whole number without a call into libm.
         const ALL_WHOLE_FROM: f64 = (1u64 << 52) as f64;
         let values = values.into();
-        let mut range = NumberRange { min: f64::INFINITY, max: f64::NEG_INFINITY, all_integers: true };
-        let mut missing = 0;
-        for &value in values.iter() {
-            missing += usize::from(value.is_nan());
-            range.min = if value < range.min { value } else { range.min };
-            range.max = if value > range.max { value } else { range.max };
-            let size = value.abs();
-            range.all_integers &=
-                !((size < ALL_WHOLE_FROM) & (size + ALL_WHOLE_FROM - ALL_WHOLE_FROM != size));
-        }
-        range.all_integers &= range.min > f64::NEG_INFINITY && range.max < f64::INFINITY;
-        Self { values, missing, range }
+        // Each lane keeps its own extremes and counts, so that the loop vectorises.
+        const LANES: usize = 8;
+        let (mut min, mut max) = ([f64::INFINITY; LANES], [f64::NEG_INFINITY; LANES]);
+        let (mut gaps, mut fractions) = ([0; LANES], [0; LANES]);
+        let (groups, rest) = values.as_chunks::<LANES>();
+        let last = std::array::from_fn(|lane| rest.get(lane).copied().unwrap_or(f64::NAN));
+        over_lanes!(
+            values.len(),
+            for group in groups.iter().chain([&last]) {
+                for (lane, &value) in group.iter().enumerate() {
+                    gaps[lane] += usize::from(value.is_nan());
+                    min[lane] = if value < min[lane] { value } else { min[lane] };
+                    max[lane] = if value > max[lane] { value } else { max[lane] };
+                    let size = value.abs();
+                    fractions[lane] += usize::from(
+                        (size < ALL_WHOLE_FROM) & (size + ALL_WHOLE_FROM - ALL_WHOLE_FROM != size),
+                    );
+                }
+            }
+        );
+        let missing = gaps.iter().sum::<usize>() - (LANES - rest.len());
+        let (min, max) = (
+            min.into_iter().fold(f64::INFINITY, f64::min),
+            max.into_iter().fold(f64::NEG_INFINITY, f64::max),
+        );
+        let all_integers = fractions == [0; LANES] && min > f64::NEG_INFINITY && max < f64::INFINITY;
+        Self { values, missing, range: NumberRange { min, max, all_integers } }
     }
 
     pub(super) fn borrowed(&self) -> NumericColumn<'_> {

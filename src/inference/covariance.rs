@@ -9,7 +9,7 @@ use super::bootstrap::Bootstrap;
 use crate::Result;
 use crate::error::ModelError;
 use crate::likelihood::{LikelihoodProblem, Wanted, Weights};
-use crate::linalg::Cholesky;
+use crate::linalg::{Cholesky, isolate};
 
 /// How standard errors are found. H is the observed information and s the score of a row, group or period.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -83,11 +83,8 @@ impl Information<'_> {
     pub(crate) fn invert(&self, matrix: &[f64], what: &'static str) -> Result<DMatrix<f64>> {
         let size = self.point.len();
         let mut isolated = std::borrow::Cow::Borrowed(matrix);
-        for &held in self.on_bound {
-            for other in 0..size {
-                let (matrix, entry) = (isolated.to_mut(), f64::from(other == held));
-                (matrix[held * size + other], matrix[other * size + held]) = (entry, entry);
-            }
+        if !self.on_bound.is_empty() {
+            isolate(isolated.to_mut(), &(0..size).map(|j| self.on_bound.contains(&j)).collect::<Vec<_>>());
         }
         let mut inverse = Cholesky::new(&isolated, size).ok_or(ModelError::Singular { what })?.inverse();
         self.on_bound.iter().for_each(|&held| inverse[(held, held)] = 0.0);

@@ -130,12 +130,12 @@ impl Estimate {
 
     /// From the natural scale, with the interval on that of `link` if the estimate is inside its range.
     pub(super) fn within(self, link: Constraint) -> Self {
-        match link.unconstrain(&[self.estimate]).filter(|_| link != Constraint::Free) {
+        match link.linked(self.estimate).filter(|_| link != Constraint::Free) {
             Some(linked) => {
-                let std_error = self.std_error / unlink(link, linked[0]).1;
+                let std_error = self.std_error / unlink(link, linked).1;
                 Self {
                     estimate: self.estimate,
-                    ..Self::new(linked[0], std_error, link, self.status, self.reference)
+                    ..Self::new(linked, std_error, link, self.status, self.reference)
                 }
             }
             None => self,

@@ -45,7 +45,7 @@ impl Hypothesis {
                 value: *value,
                 expected: target.link().to_string(),
             };
-            let linked = target.link().unconstrain(&[*value]).ok_or_else(outside)?[0];
+            let linked = target.link().linked(*value).ok_or_else(outside)?;
             Ok((target, linked))
         };
         let mut restrictions = self.0.iter().map(restriction).collect::<Result<Vec<_>>>()?;

@@ -35,6 +35,16 @@ impl Optimum {
             .sum()
     }
 
+    /// The variance of one, from a triangle of the matrix.
+    fn variance_of(&self, slopes: &[(usize, f64)]) -> f64 {
+        let Some(covariance) = &self.covariance else { return f64::NAN };
+        let term = |(index, &(own, a)): (usize, &(usize, f64))| {
+            let row = &covariance[own * self.point.len()..];
+            a * (a * row[own] + 2.0 * slopes[..index].iter().map(|&(other, b)| b * row[other]).sum::<f64>())
+        };
+        slopes.iter().enumerate().map(term).sum()
+    }
+
     /// The estimate of something with this value and these slopes in the coordinates.
     pub(super) fn delta(
         &self,
@@ -51,7 +61,7 @@ impl Optimum {
             Some(_) => Status::Estimated,
             None => Status::OnKink,
         };
-        Estimate::new(value, self.covariance_of(slopes, slopes).abs().sqrt(), link, status, reference)
+        Estimate::new(value, self.variance_of(slopes).abs().sqrt(), link, status, reference)
     }
 
     pub(super) fn of_role(&self, role: &Role, link: Constraint, reference: Reference) -> Estimate {

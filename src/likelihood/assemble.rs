@@ -143,8 +143,12 @@ impl Assembly<'_, '_> {
     ) {
         let (rows, others) = (self.predictors[own].dense(), self.predictors[other].dense());
         let dimension = sums.gradient.len();
-        // Square tiles waste least on the diagonal, and wide ones wait least for columns beyond the nearest cache.
-        let step = if columns.len() > 24 { TILE } else { ROWS };
+        // Narrow tiles waste least on the diagonal, and wide ones wait least for columns beyond the nearest cache.
+        let step = match self.set {
+            _ if columns.len() > 24 => TILE,
+            InstructionSet::Avx2 => TILE / 2,
+            _ => ROWS,
+        };
         for first in (0..others.len()).step_by(step) {
             let width = step.min(others.len() - first);
             for offset in 0..width {

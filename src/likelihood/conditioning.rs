@@ -16,7 +16,7 @@ use super::units::Units;
 use crate::Result;
 use crate::data::Piece;
 use crate::graph::{BLOCK, LANE_GROUP, Registers};
-use crate::linalg::{add_scaled, dot};
+use crate::linalg::{Cholesky, add_scaled, dot, mirror};
 use crate::objective::Order;
 use crate::simd::InstructionSet;
 
@@ -188,7 +188,8 @@ impl Conditioner<'_> {
             }
             whiten(basis, &factor, centred, count);
         };
-        if centred && basis.sparse.is_empty() {
+        if centred && (basis.sparse.is_empty() || basis.width() > MOST_DENSE_COLUMNS && has_full_rank(&sums))
+        {
             return Ok(Finding::Sound);
         }
         Ok(self.check_together(basis, centred, &sums))
@@ -233,6 +234,19 @@ impl Conditioner<'_> {
         }
         Finding::Sound
     }
+}
+
+/// Whether no pivot of ZᵀZ is lost in any order of the columns, so that the quickest order may show it.
+fn has_full_rank(gram: &Sums) -> bool {
+    let width = gram.gradient.len();
+    let mut scales: Vec<f64> =
+        gram.hessian.iter().step_by(width + 1).map(|square| square.sqrt().recip()).collect();
+    let mut scaled = gram.hessian.clone();
+    for (column, outer) in scaled.chunks_exact_mut(width).zip(&scales) {
+        column.iter_mut().zip(&scales).for_each(|(entry, scale)| *entry *= scale * outer);
+    }
+    Cholesky::new(&scaled, width)
+        .is_some_and(|factor| factor.least_eigenpair(&mut scales) > 1e2 * LEAST_PIVOT)
 }
 
 /// A centre and a scale from the first rows of `sample`. They need only be of the right order.
@@ -364,6 +378,6 @@ pub(super) fn cross_products(shard: &Shard<'_>, units: &Units, parameter: usize,
         sums
     });
     let mut total = Sums::total(chunks);
-    total.mirror();
+    mirror(&mut total.hessian);
     total
 }

@@ -136,7 +136,7 @@ impl<'l> Engine<'l> {
             }
             if lessons.is_empty() {
                 let mut total = Sums::total(parts);
-                total.mirror();
+                crate::linalg::mirror(&mut total.hessian);
                 total.branched |= wanted.order() > Order::Value
                     && self.evaluators.iter().any(|own| own.may_hide_derivative);
                 return Ok(total);

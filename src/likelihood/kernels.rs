@@ -171,6 +171,11 @@ impl Kernel for Cross<'_> {
                 tile::<S, 6>(simd, left, self.right, fetch, products, 0);
             } else if S::f64s::LEN == 8 && self.right.len() > 2 {
                 tile::<S, 4>(simd, left, self.right, fetch, products, 0);
+            } else if S::f64s::LEN == 4 && self.right.len().is_multiple_of(3) {
+                // These fill the 16 of AVX2.
+                for (first, right) in (0..).step_by(3).zip(self.right.chunks(3)) {
+                    tile::<S, 3>(simd, left, right, fetch, products, first);
+                }
             } else {
                 for (first, right) in (0..).step_by(2).zip(self.right.chunks(2)) {
                     tile::<S, 2>(simd, left, right, fetch, products, first);

@@ -86,7 +86,7 @@ impl Layout {
         };
         let outside =
             || ModelError::InvalidValue { name: name.to_owned(), value, expected: link.to_string() };
-        Ok(Some((predictor, link.unconstrain(&[value]).ok_or_else(outside)?[0])))
+        Ok(Some((predictor, link.linked(value).ok_or_else(outside)?)))
     }
 
     /// The coefficients that giving `value` to `name` sets: a parameter on its natural scale, which then has

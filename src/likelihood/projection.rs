@@ -199,20 +199,13 @@ impl Projection {
         self.coordinates.iter().map(value).collect()
     }
 
-    /// Slopes in its coordinates as slopes in the fit's, each coordinate once.
+    /// Slopes in its coordinates as slopes in the fit's, of which one may repeat.
     pub(crate) fn pull_back_slopes(&self, slopes: &[(usize, f64)], pulled: &mut Vec<(usize, f64)>) {
         pulled.clear();
         for &(own, slope) in slopes {
-            pulled.extend(
-                self.coordinates[own].0.iter().map(|&(coordinate, factor)| (coordinate, factor * slope)),
-            );
-        }
-        if !pulled.is_sorted_by(|a, b| a.0 < b.0) {
-            pulled.sort_by_key(|slope| slope.0);
-            pulled.dedup_by(|later, kept| {
-                kept.1 += if later.0 == kept.0 { later.1 } else { 0.0 };
-                later.0 == kept.0
-            });
+            for &(coordinate, factor) in &self.coordinates[own].0 {
+                pulled.push((coordinate, factor * slope));
+            }
         }
     }
 

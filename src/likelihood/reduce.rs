@@ -74,16 +74,6 @@ impl Sums {
         self.failed_row = self.failed_row.take().or_else(|| other.failed_row.clone());
         self.branched |= other.branched;
     }
-
-    /// Copies the lower triangle over the upper.
-    pub(super) fn mirror(&mut self) {
-        let dimension = self.gradient.len();
-        for row in 0..self.hessian.len().isqrt() {
-            for column in 0..row {
-                self.hessian[column * dimension + row] = self.hessian[row * dimension + column];
-            }
-        }
-    }
 }
 
 /// The result of `chunk` on consecutive ranges of `0..blocks`, in order. `rows` is their total, and `entries`

@@ -123,6 +123,11 @@ impl<'t> Shard<'t> {
         Ok(shard)
     }
 
+    /// With these weights for the rows of the table, in place of any others.
+    pub(crate) fn weighted(self, weights: Vec<f64>) -> Self {
+        Self { weights: Some(weights.into()), ..self }
+    }
+
     pub(crate) fn locate(&self, row: usize) -> RowLocation {
         self.table.locate(row)
     }

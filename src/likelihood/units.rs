@@ -202,6 +202,15 @@ impl Units {
         Self::of_rows(&RowSet::Listed(indices.map(row).collect()))
     }
 
+    /// Of single rows in increasing order, those that lie in `rows`.
+    pub(crate) fn within(&self, rows: std::ops::Range<usize>) -> Self {
+        let reached = self.blocks.partition_point(|block| block.all().get(block.len - 1) < rows.start);
+        let spans = self.blocks[reached..].iter().map(Block::all);
+        let later = spans.flat_map(|span| (0..span.len()).map(move |lane| span.get(lane)));
+        let own = later.skip_while(|&row| row < rows.start).take_while(|&row| row < rows.end);
+        Self::of_rows(&RowSet::Listed(own.map(|row| row as u32).collect()))
+    }
+
     /// The same units, each with its rows in another order.
     pub(crate) fn shuffled(&self) -> Self {
         let interleaved = |index| {

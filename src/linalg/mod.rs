@@ -4,10 +4,12 @@ mod cholesky;
 mod hull;
 mod qr;
 mod rank;
+mod symmetric;
 mod vector;
 
 pub(crate) use cholesky::Cholesky;
 pub(crate) use hull::shortest_in_hull;
 pub(crate) use qr::Qr;
-pub(crate) use rank::{dependent_columns, isolate};
+pub(crate) use rank::dependent_columns;
+pub(crate) use symmetric::{isolate, mirror};
 pub(crate) use vector::*;

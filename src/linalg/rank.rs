@@ -27,15 +27,3 @@ pub(crate) fn dependent_columns(matrix: &[f64], thresholds: &[f64]) -> Vec<bool>
     }
     dependent
 }
-
-/// Replaces the marked rows and columns by those of the identity, which takes them out of any solve.
-#[inline]
-pub(crate) fn isolate(matrix: &mut [f64], marked: &[bool]) {
-    let n = marked.len();
-    for j in (0..n).filter(|&j| marked[j]) {
-        for i in 0..n {
-            (matrix[j * n + i], matrix[i * n + j]) = (0.0, 0.0);
-        }
-        matrix[j * n + j] = 1.0;
-    }
-}

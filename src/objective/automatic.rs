@@ -103,6 +103,10 @@ impl Problem for Automatic<'_> {
         self.evaluator.weighted_hessian(self.function, point, weights, curvature).map(|()| true)
     }
 
+    fn linear_variables(&mut self) -> Vec<usize> {
+        self.evaluator.linear_variables()
+    }
+
     fn bounds(&self) -> Option<Bounds> {
         self.links.bounds().map(|(lower, upper)| Bounds { lower, upper })
     }

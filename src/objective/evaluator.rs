@@ -145,6 +145,11 @@ impl Evaluator {
         self.replay(function, point, Task { outputs, run })
     }
 
+    /// Variables in which the outputs are linear, as far as the latest recording shows.
+    pub fn linear_variables(&mut self) -> Vec<usize> {
+        self.plain.as_mut().map_or(Vec::new(), Tape::linear_inputs)
+    }
+
     /// The Hessian of the weighted sum of the outputs.
     pub fn weighted_hessian(
         &mut self,

@@ -153,6 +153,12 @@ pub trait Problem {
         Ok(false)
     }
 
+    /// Variables in all of which together the residuals are linear, such as the amplitudes of some peaks.
+    /// Levenberg-Marquardt solves for them afresh after a poor step. It asks once it has had a Jacobian.
+    fn linear_variables(&mut self) -> Vec<usize> {
+        Vec::new()
+    }
+
     /// Writes the n × n matrix Σ sᵢsᵢᵀ over the gradients sᵢ of the rows.
     fn score_products(&mut self, point: &[f64], products: &mut [f64]) -> Result<()> {
         let _ = (point, products);

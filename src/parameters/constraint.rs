@@ -109,14 +109,9 @@ impl Constraint {
 
     /// The free variables behind `natural`, or `None` if it does not meet the constraint.
     pub fn unconstrain(self, natural: &[f64]) -> Option<Vec<f64>> {
-        let each = |inverse: &dyn Fn(f64) -> f64| natural.iter().map(|&x| inverse(x)).collect();
         let free: Vec<f64> = match self {
-            Self::Free => natural.to_vec(),
-            Self::Positive => each(&f64::ln),
-            Self::Unit => return Self::Between(0.0, 1.0).unconstrain(natural),
-            Self::Between(lower, upper) => each(&|x| (x - lower).ln() - (upper - x).ln()),
-            Self::Closed { lower, upper } => {
-                natural.iter().all(|x| (lower..=upper).contains(x)).then(|| natural.to_vec())?
+            Self::Free | Self::Positive | Self::Unit | Self::Between(..) | Self::Closed { .. } => {
+                natural.iter().map(|&x| self.linked(x)).collect::<Option<_>>()?
             }
             Self::Ordered => {
                 let log_gaps = natural.windows(2).map(|pair| (pair[1] - pair[0]).ln());
@@ -142,6 +137,20 @@ impl Constraint {
             }
         };
         free.iter().all(|x| x.is_finite()).then_some(free)
+    }
+
+    /// The same for one number. It is `None` too under a constraint that ties several together.
+    pub(crate) fn linked(self, x: f64) -> Option<f64> {
+        let between = |lower: f64, upper: f64| (x - lower).ln() - (upper - x).ln();
+        let free = match self {
+            Self::Free => x,
+            Self::Positive => x.ln(),
+            Self::Unit => between(0.0, 1.0),
+            Self::Between(lower, upper) => between(lower, upper),
+            Self::Closed { lower, upper } if (lower..=upper).contains(&x) => x,
+            _ => return None,
+        };
+        free.is_finite().then_some(free)
     }
 }
 

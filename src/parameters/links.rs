@@ -127,9 +127,8 @@ impl Links {
 
     fn outside(&self, field: &Field, mut places: Range<usize>) -> ObjectiveError {
         let constraint = field.constraint;
-        let fails = |&place: &usize| {
-            constraint.is_elementwise() && constraint.unconstrain(&[self.start[place]]).is_none()
-        };
+        let fails =
+            |&place: &usize| constraint.is_elementwise() && constraint.linked(self.start[place]).is_none();
         let (name, value) = match places.find(fails) {
             Some(place) => (field.name_at(place), Some(self.start[place])),
             None => (field.name.clone(), None),
@@ -245,7 +244,7 @@ impl Links {
 
 /// Every link of one number is increasing, so limits map to limits. One beyond the link's range is no limit.
 fn free_limit(constraint: Constraint, limit: f64) -> Option<f64> {
-    Some(constraint.unconstrain(&[limit])?[0])
+    constraint.linked(limit)
 }
 
 fn open_domain(constraint: Constraint) -> (f64, f64) {

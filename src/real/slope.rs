@@ -12,6 +12,25 @@ use super::{Primitive, Real};
 impl Primitive {
     /// The partial derivative in argument number `which`, given the `result` at these arguments.
     pub fn slope<D: Real>(self, which: usize, arguments: &[D], result: D) -> D {
+        self.slope_in_line(which, arguments, result)
+    }
+
+    /// Calls `body` with this primitive and `which`, as constants for the commonest. A loop over
+    /// [`Primitive::slope_in_line`] in an inlined `body` then looks in the table once, and vectorises.
+    #[inline(always)]
+    pub(crate) fn specialise(self, which: usize, mut body: impl FnMut(Self, usize)) {
+        use Primitive::*;
+        match (self, which) {
+            (Div, 0) => body(Div, 0),
+            (Div, _) => body(Div, 1),
+            (Exp, _) => body(Exp, 0),
+            (Ln, _) => body(Ln, 0),
+            _ => body(self, which),
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn slope_in_line<D: Real>(self, which: usize, arguments: &[D], result: D) -> D {
         use Primitive::*;
         let [x, y, z] = spread(arguments);
         let of = D::apply;

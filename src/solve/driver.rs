@@ -184,7 +184,10 @@ impl<'a> Run<'a> {
     }
 
     pub fn gradient_norm(&self) -> f64 {
-        norm(&self.function.projected_gradient(&self.state))
+        match self.function.bounds {
+            Some(_) => norm(&self.function.projected_gradient(&self.state)),
+            None => norm(self.state.gradient()),
+        }
     }
 
     pub fn step_norm(&self) -> f64 {

@@ -6,6 +6,7 @@
 
 mod pin;
 mod program;
+mod reach;
 mod record;
 mod replay;
 mod schedule;

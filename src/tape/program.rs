@@ -1,9 +1,11 @@
 //! A recording as operations on blocks of neighbouring slots, and the pass that computes their values.
 
+use num_dual::Dual64;
+
 use super::Guard;
 use super::sums::Term;
 use super::sweep::{Bend, Edge, Weight};
-use crate::real::{Dual, Number, Primitive};
+use crate::real::{Number, Primitive};
 use crate::simd::{InstructionSet, over_lanes};
 
 /// The slots `start..start + len`.
@@ -132,29 +134,48 @@ impl Program {
 
     /// Computes the second derivatives of the steps that go through the table.
     pub fn curve(&self, values: &[f64], curvatures: &mut [f64]) {
-        for (block, bend) in &self.bends {
+        for &(block, ref bend) in &self.bends {
             let Weight::Table { step, pair: [first, second], start } = bend.weight else { continue };
             let Operation::Table(call) = &self.steps[step as usize].1 else { continue };
             if first < second {
                 continue; // It shares the block of its mirror image.
             }
-            let slopes = call.slopes[usize::from(second)].map_or(0, u32::from) as usize;
-            for (lane, curvature) in block.write(curvatures, start).iter_mut().enumerate() {
-                let mut arguments = call.arguments(values, lane).map(Dual::from);
-                arguments[usize::from(second)].0.eps = 1.0;
-                let result =
-                    num_dual::Dual64::new(values[block.start as usize + lane], values[slopes + lane]);
-                let arguments = &arguments[..call.primitive.arity()];
-                *curvature = call.primitive.slope(usize::from(first), arguments, Number(result)).0.eps;
-            }
+            let slopes = block.read(values, call.slopes[usize::from(second)].map_or(0, u32::from));
+            let curvatures = block.write(curvatures, start);
+            call.primitive.specialise(
+                usize::from(first),
+                #[inline(always)]
+                |primitive, first| {
+                    let lanes = call.lanes(block, values).zip(slopes);
+                    for (curvature, ((arguments, result), &slope)) in curvatures.iter_mut().zip(lanes) {
+                        let seeded = [0, 1, 2].map(|which| {
+                            Number(Dual64::new(arguments[usize::from(which)], f64::from(which == second)))
+                        });
+                        *curvature = primitive
+                            .slope_in_line(
+                                first,
+                                &seeded[..primitive.arity()],
+                                Number(Dual64::new(result, slope)),
+                            )
+                            .0
+                            .eps;
+                    }
+                },
+            );
         }
     }
 }
 
 impl Call {
-    #[inline]
-    fn arguments(&self, values: &[f64], lane: usize) -> [f64; 3] {
-        self.operands.map(|start| values[start as usize + lane])
+    /// The arguments and the result in each lane of the call's `block`.
+    #[inline(always)]
+    fn lanes(&self, block: Block, values: &[f64]) -> impl Iterator<Item = ([f64; 3], f64)> {
+        let [x, y, z] = self.operands.map(|start| block.read(values, start));
+        x.iter()
+            .zip(y)
+            .zip(z)
+            .zip(block.read(values, block.start))
+            .map(|(((&x, &y), &z), &result)| ([x, y, z], result))
     }
 
     fn run(&self, block: Block, values: &mut [f64]) {
@@ -167,15 +188,20 @@ impl Call {
             primitive.apply_lanes(InstructionSet::detect(), &arguments[..arity], whole.write(results, 0));
         }
         for (lane, result) in results.iter_mut().enumerate().skip(whole.len as usize) {
-            *result = primitive.value(&self.arguments(known, lane)[..arity]);
+            *result = primitive.value(&self.operands.map(|start| known[start as usize + lane])[..arity]);
         }
         for (which, start) in self.slopes.iter().enumerate() {
             let Some(start) = *start else { continue };
             let (known, slopes) = Block { start: start.get(), ..block }.split(values);
-            for (lane, (slope, &result)) in slopes.iter_mut().zip(block.read(known, block.start)).enumerate()
-            {
-                *slope = primitive.slope(which, &self.arguments(known, lane)[..arity], result);
-            }
+            primitive.specialise(
+                which,
+                #[inline(always)]
+                |primitive, which| {
+                    for (slope, (arguments, result)) in slopes.iter_mut().zip(self.lanes(block, known)) {
+                        *slope = primitive.slope_in_line(which, &arguments[..primitive.arity()], result);
+                    }
+                },
+            );
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use super::Recording;
 use super::program::Program;
+use super::reach::{Reach, erase};
 use super::schedule::schedule;
 use super::sparsity::Sparsity;
 use super::split::split;
@@ -52,8 +53,9 @@ struct Machine {
     curvatures: Vec<f64>,
     /// The weight of each output in the sum that is differentiated.
     weights: Vec<f64>,
-    hessian_pattern: Option<Sparsity>,
-    jacobian_pattern: Option<Sparsity>,
+    /// Each with the reach of the forward sweeps in each part, and the first with that of the reverse ones too.
+    hessian_pattern: Option<(Sparsity, Vec<[Reach; 2]>)>,
+    jacobian_pattern: Option<(Sparsity, Vec<Reach>)>,
 }
 
 impl Tape {
@@ -154,6 +156,20 @@ impl Tape {
         with_buffers!(self.hessian(hessian));
     }
 
+    /// Inputs in all of which together every output is linear, chosen greedily.
+    pub fn linear_inputs(&mut self) -> Vec<usize> {
+        let machine = &mut self.machine;
+        let pattern = machine.hessian_pattern.take().unwrap_or_else(|| machine.find_hessian_pattern());
+        let (pattern, _) = machine.hessian_pattern.insert(pattern);
+        let mut linear = Vec::new();
+        for input in 0..machine.inputs {
+            if pattern.rows(input).all(|other| other != input && linear.binary_search(&other).is_err()) {
+                linear.push(input);
+            }
+        }
+        linear
+    }
+
     pub fn jacobian(&mut self, jacobian: &mut [f64]) {
         with_buffers!(self.jacobian(jacobian));
     }
@@ -192,7 +208,7 @@ impl Machine {
             for (&slot, weight) in program.outputs.iter().zip(&self.weights) {
                 self.adjoints[slot as usize] += weight;
             }
-            program.pull(&self.values, &mut self.adjoints);
+            program.pull(program.edges.iter(), &self.values, &mut self.adjoints);
         }
         if reached < Stage::Curvatures && stage == Stage::Curvatures && program.curvatures > 0 {
             self.curvatures.resize(self.curvatures.len().max(program.curvatures), 0.0);
@@ -210,10 +226,11 @@ impl Machine {
     /// Forward over reverse: adds a part's Hessian times the inputs' `tangents` to the inputs' `products`.
     fn add_product<T: Carried>(&self, part: usize, tangents: &mut [T], products: &mut [T]) {
         let program = &self.parts[part];
-        program.push(&self.values, tangents, self.inputs);
+        tangents[self.inputs..program.slots].fill(T::default());
         products[self.inputs..program.slots].fill(T::default());
+        program.push(program.edges.iter(), &self.values, tangents);
         program.bend(&self.adjoints, &self.curvatures, tangents, products);
-        program.pull(&self.values, products);
+        program.pull(program.edges.iter(), &self.values, products);
     }
 
     fn hessian_product<T: Derivative>(&mut self, buffer: &mut Vec<T>, vector: &[f64], product: &mut [f64]) {
@@ -226,14 +243,23 @@ impl Machine {
 
     fn hessian<T: Derivative>(&mut self, buffer: &mut Vec<T>, hessian: &mut [f64]) {
         let n = self.inputs;
-        let pattern = self.hessian_pattern.take().unwrap_or_else(|| self.find_hessian_pattern());
+        let (pattern, reaches) = self.hessian_pattern.take().unwrap_or_else(|| self.find_hessian_pattern());
         let (tangents, products) = self.halves(buffer);
         hessian.fill(0.0);
         self.each_part(Stage::Curvatures, |machine, part| {
+            let program = &machine.parts[part];
+            tangents[..program.slots].fill(T::default());
+            products[..program.slots].fill(T::default());
             for group in pattern.groups() {
+                let [forward, backward] =
+                    reaches[part].each_ref().map(|reach| reach.edges(program, group.clone()));
                 seed(&mut tangents[..n], group.clone());
                 products[..n].fill(T::default());
-                machine.add_product(part, tangents, products);
+                program.push(forward.clone(), &machine.values, tangents);
+                program.bend(&machine.adjoints, &machine.curvatures, tangents, products);
+                program.pull(backward.clone(), &machine.values, products);
+                erase(forward, tangents);
+                erase(backward, products);
                 for column in group {
                     // Mirroring one triangle makes the matrix symmetric to the last bit.
                     for row in pattern.rows(column).filter(|&row| row >= column) {
@@ -243,21 +269,27 @@ impl Machine {
                 }
             }
         });
-        self.hessian_pattern = Some(pattern);
+        self.hessian_pattern = Some((pattern, reaches));
     }
 
-    fn find_hessian_pattern(&mut self) -> Sparsity {
+    fn find_hessian_pattern(&mut self) -> (Sparsity, Vec<[Reach; 2]>) {
         // Marks ignore the factors, which therefore need only exist.
         self.adjoints.resize(self.values.len(), 0.0);
         self.curvatures.resize(self.parts.iter().map(|part| part.curvatures).fold(0, usize::max), 0.0);
         let (n, mut buffer) = (self.inputs, Vec::new());
         let (tangents, products) = self.halves(&mut buffer);
-        Sparsity::new(n, n, &mut |seeds, reached| {
+        let mut reaches = vec![<[Reach; 2]>::default(); self.parts.len()];
+        let sparsity = Sparsity::new(n, n, &mut |seeds, reached| {
             tangents[..n].copy_from_slice(seeds);
             products[..n].fill(0);
-            (0..self.parts.len()).for_each(|part| self.add_product(part, tangents, products));
+            for (part, [forward, backward]) in reaches.iter_mut().enumerate() {
+                self.add_product(part, tangents, products);
+                forward.note_forward(&self.parts[part], tangents);
+                backward.note_backward(&self.parts[part], products);
+            }
             reached.copy_from_slice(&products[..n]);
-        })
+        });
+        (sparsity, reaches)
     }
 
     fn jacobian<T: Derivative>(&mut self, buffer: &mut Vec<T>, jacobian: &mut [f64]) {
@@ -268,23 +300,28 @@ impl Machine {
         if m <= n.div_ceil(64) {
             return self.jacobian_by_rows(carried, jacobian);
         }
-        let pattern = self.jacobian_pattern.take().unwrap_or_else(|| self.find_jacobian_pattern());
+        let (pattern, reaches) = self.jacobian_pattern.take().unwrap_or_else(|| self.find_jacobian_pattern());
         if m < pattern.groups().count() {
             self.jacobian_by_rows(carried, jacobian);
         } else {
             self.each_part(Stage::Values, |machine, part| {
                 let program = &machine.parts[part];
+                carried[..program.slots].fill(T::default());
                 for group in pattern.groups() {
+                    let edges = reaches[part].edges(program, group.clone());
                     seed(&mut carried[..n], group.clone());
-                    program.push(&machine.values, carried, n);
+                    program.push(edges.clone(), &machine.values, carried);
                     for column in group {
-                        let entry = |row: usize| carried[program.outputs[row] as usize].value();
-                        pattern.rows(column).for_each(|row| jacobian[column * m + row] += entry(row));
+                        let (entries, outputs) = (&mut jacobian[column * m..][..m], &program.outputs[..m]);
+                        pattern
+                            .rows(column)
+                            .for_each(|row| entries[row] += carried[outputs[row] as usize].value());
                     }
+                    erase(edges, carried);
                 }
             });
         }
-        self.jacobian_pattern = Some(pattern);
+        self.jacobian_pattern = Some((pattern, reaches));
     }
 
     fn jacobian_by_rows<T: Derivative>(&mut self, adjoints: &mut [T], jacobian: &mut [f64]) {
@@ -293,25 +330,29 @@ impl Machine {
             let program = &machine.parts[part];
             for (row, &slot) in program.outputs.iter().enumerate() {
                 seed(&mut adjoints[..program.slots], [slot as usize]);
-                program.pull(&machine.values, adjoints);
+                program.pull(program.edges.iter(), &machine.values, adjoints);
                 let entries = jacobian.iter_mut().skip(row).step_by(m);
                 entries.zip(&*adjoints).for_each(|(entry, adjoint)| *entry += adjoint.value());
             }
         });
     }
 
-    fn find_jacobian_pattern(&self) -> Sparsity {
-        let mut tangents = vec![0; self.values.len()];
-        Sparsity::new(self.weights.len(), self.inputs, &mut |seeds, reached| {
+    fn find_jacobian_pattern(&self) -> (Sparsity, Vec<Reach>) {
+        let (mut tangents, mut reaches) =
+            (vec![0; self.values.len()], vec![Reach::default(); self.parts.len()]);
+        let sparsity = Sparsity::new(self.weights.len(), self.inputs, &mut |seeds, reached| {
             tangents[..self.inputs].copy_from_slice(seeds);
-            for program in &self.parts {
-                program.push(&self.values, &mut tangents, self.inputs);
+            for (program, reach) in self.parts.iter().zip(&mut reaches) {
+                tangents[self.inputs..program.slots].fill(0);
+                program.push(program.edges.iter(), &self.values, &mut tangents);
+                reach.note_forward(program, &tangents);
                 reached
                     .iter_mut()
                     .zip(&program.outputs)
                     .for_each(|(row, &slot)| *row |= tangents[slot as usize]);
             }
-        })
+        });
+        (sparsity, reaches)
     }
 }
 

@@ -187,10 +187,14 @@ impl Program {
         }
     }
 
-    /// Computes the tangents of all slots from those of the first `inputs`.
-    pub(super) fn push<T: Carried>(&self, values: &[f64], tangents: &mut [T], inputs: usize) {
-        tangents[inputs..self.slots].fill(T::default());
-        for &(block, ref edge) in &self.edges {
+    /// Carries the tangents of the inputs forward along `edges`. The other tangents have to be zero.
+    pub(super) fn push<'p, T: Carried>(
+        &self,
+        edges: impl Iterator<Item = &'p (Block, Edge)>,
+        values: &[f64],
+        tangents: &mut [T],
+    ) {
+        for &(block, ref edge) in edges {
             let (known, results) = block.split(tangents);
             match *edge {
                 Edge::Route(route) => self.route(route, block, known, results),
@@ -202,9 +206,14 @@ impl Program {
         }
     }
 
-    /// Carries the seeds in `adjoints` back, and adds them to those of the inputs.
-    pub(super) fn pull<T: Carried>(&self, values: &[f64], adjoints: &mut [T]) {
-        for &(block, ref edge) in self.edges.iter().rev() {
+    /// Carries the seeds in `adjoints` back along `edges`, and adds them to those of the inputs.
+    pub(super) fn pull<'p, T: Carried>(
+        &self,
+        edges: impl DoubleEndedIterator<Item = &'p (Block, Edge)>,
+        values: &[f64],
+        adjoints: &mut [T],
+    ) {
+        for &(block, ref edge) in edges.rev() {
             let (sums, known) = block.split(adjoints);
             match *edge {
                 Edge::Route(route) => self.route_back(route, block, sums, known),

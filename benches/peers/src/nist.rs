@@ -3,13 +3,8 @@
 #[expect(dead_code, reason = "only the estimates are scored here")]
 #[path = "../../../examples/nist/dataset.rs"]
 mod dataset;
-mod models {
-    include!(concat!(env!("OUT_DIR"), "/models.rs"));
-
-    pub fn residuals<D: Real>(b: &[D], set: &super::Dataset) -> Vec<D> {
-        misfit(b, &set.name, &set.rows)
-    }
-}
+#[path = "../../../examples/nist/models.rs"]
+mod models;
 
 use dataset::Dataset;
 use hessia::nalgebra::Const;
@@ -31,7 +26,7 @@ impl Regression<'_> {
     /// The peer has no derivatives of its own, so it gets exact ones from num-dual.
     fn exact_jacobian<const N: usize>(&self) -> DMatrix<f64> {
         let variable = |index| Number(Slopes(DualSVec64::<N>::from_re(self.point[index]).derivative(index)));
-        let residuals = models::residuals(&std::array::from_fn::<_, N, _>(variable), self.set);
+        let residuals = models::misfit(&std::array::from_fn::<_, N, _>(variable), &self.set.name, &self.set.rows);
         let mut jacobian = DMatrix::zeros(residuals.len(), N);
         for (mut row, Number(Slopes(residual))) in jacobian.row_iter_mut().zip(residuals) {
             row.copy_from_slice(residual.eps.unwrap_generic(Const, Const).as_slice());
@@ -54,7 +49,7 @@ impl LeastSquaresProblem<f64, Dyn, Dyn> for Regression<'_> {
     }
 
     fn residuals(&self) -> Option<DVector<f64>> {
-        Some(models::residuals(self.point.as_slice(), self.set).into())
+        Some(models::misfit(self.point.as_slice(), &self.set.name, &self.set.rows).into())
     }
 
     fn jacobian(&self) -> Option<DMatrix<f64>> {

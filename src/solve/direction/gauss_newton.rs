@@ -36,6 +36,9 @@ pub(in crate::solve) struct GaussNewton<const POLISH: bool> {
     /// Whether the last step came from `damped`.
     is_damped: bool,
     excess: Vec<f64>,
+    /// The unbounded variables in which the residuals are linear, once known, and the factor of their columns.
+    linear: Option<Vec<usize>>,
+    linear_qr: Qr,
     pivots: Vec<f64>,
     previous_pivots: Vec<f64>,
     work: Vec<f64>,
@@ -64,6 +67,11 @@ impl<const POLISH: bool> Model for GaussNewton<POLISH> {
         step: &mut [f64],
     ) -> Result<Option<f64>> {
         let (m, n) = (at.residuals.len(), step.len());
+        if POLISH && self.linear.is_none() {
+            let mut linear = function.problem.linear_variables();
+            linear.retain(|&j| j < n && function.limits(j) == (f64::NEG_INFINITY, f64::INFINITY));
+            self.linear = Some(linear);
+        }
         // Below the residuals, a row for each held variable pins its step at zero.
         let rows = if m < n || held.contains(&true) { m + n } else { m };
 
@@ -95,6 +103,8 @@ impl<const POLISH: bool> Model for GaussNewton<POLISH> {
         }
         if self.exact {
             self.correction.solve(step);
+            // The factor of the exact Hessian is the product of the two.
+            unscale(&mut self.pivots, self.correction.reciprocal_diagonal());
         }
         let decrement = -dot(step, &self.rotated);
         self.qr.solve_upper(step);
@@ -134,10 +144,13 @@ impl<const POLISH: bool> Model for GaussNewton<POLISH> {
         unscale(step, &self.scales);
     }
 
-    /// Geodesic acceleration (Transtrum and Sethna 2012), which follows a curved valley. The residuals'
-    /// second derivative along the step is read from the trial point, so it costs nothing while steps go
-    /// well.
-    fn bend(&mut self, loss: Loss, at: &State, trial: &State, step: &mut [f64]) -> bool {
+    /// Refits the linear variables, or else adds geodesic acceleration (Transtrum and Sethna 2012), which follows a
+    /// curved valley. The residuals' second derivative along the step is read from the trial point, so it costs
+    /// nothing while steps go well.
+    fn bend(&mut self, loss: Loss, (at, trial): (&State, &State), predicted: f64, step: &mut [f64]) -> bool {
+        if self.refit_linear(loss, trial, at.value() - 0.75 * predicted, step) {
+            return true;
+        }
         let (m, n) = (at.residuals.len(), step.len());
         let mut excess = std::mem::take(&mut self.excess);
         excess.clone_from(&trial.residuals);
@@ -200,6 +213,34 @@ impl<const POLISH: bool> Model for GaussNewton<POLISH> {
 }
 
 impl<const POLISH: bool> GaussNewton<POLISH> {
+    /// Moves the linear variables to their best at the trial point, as in variable projection (Golub and Pereyra
+    /// 1973), if that brings the value down to `wanted`. A valley along which they change by orders of magnitude
+    /// otherwise takes thousands of steps.
+    fn refit_linear(&mut self, loss: Loss, trial: &State, wanted: f64, step: &mut [f64]) -> bool {
+        let (m, linear) = (trial.residuals.len(), self.linear.as_deref().unwrap_or_default());
+        if !(1..m.min(step.len())).contains(&linear.len()) {
+            return false;
+        }
+        let (qr, change) = (&mut self.linear_qr, &mut self.excess);
+        qr.factor(m, linear.len(), |matrix| {
+            for (column, &j) in matrix.chunks_exact_mut(m).zip(linear) {
+                column.copy_from_slice(&trial.jacobian[j * m..][..m]);
+                weigh(loss, trial, column);
+            }
+        });
+        change.clone_from(&trial.residuals);
+        weigh(loss, trial, change);
+        qr.rotate(change);
+        change.truncate(linear.len());
+        let regular = (0..linear.len()).all(|k| qr.diagonal(k).abs() > 1e-6 * norm(qr.column(k)));
+        let pays = regular && trial.value() - 0.5 * dot(change, change) <= wanted;
+        if pays {
+            qr.solve_upper(change);
+            linear.iter().zip(change).for_each(|(&j, change)| step[j] -= *change);
+        }
+        pays
+    }
+
     fn factor_damped(&mut self) {
         let n = self.scales.len();
         self.is_damped = true;

@@ -31,7 +31,7 @@ pub(in crate::solve) trait Model {
 
     /// Bends a `step` that went badly, by what its `trial` point has shown of the curvature. Tells whether it
     /// did.
-    fn bend(&mut self, _loss: Loss, _at: &State, _trial: &State, _step: &mut [f64]) -> bool {
+    fn bend(&mut self, _loss: Loss, _from_to: (&State, &State), _predicted: f64, _step: &mut [f64]) -> bool {
         false
     }
 
@@ -189,7 +189,9 @@ impl<M: Model> TrustRegion<M> {
     #[inline]
     fn try_bent(&mut self, run: &mut Run, predicted: f64, actual: f64) -> Result<Option<f64>> {
         let measurable = run.trial.finite && predicted > 1e3 * run.state.noise;
-        if !(measurable && self.model.bend(run.function.loss, &run.state, &run.trial, &mut self.step)) {
+        if !(measurable
+            && self.model.bend(run.function.loss, (&run.state, &run.trial), predicted, &mut self.step))
+        {
             return Ok(None);
         }
         run.function.evaluate_along(&mut self.spare, (&run.state.point, &self.step), 1.0, M::ORDER)?;

@@ -1,27 +1,23 @@
-//! The Cholesky factorisation A = UᵀU.
+//! Cholesky's method on a matrix with no pattern, in blocks.
 
-use nalgebra::{DMatrix, DMatrixViewMut};
+use nalgebra::{DMatrix, DMatrixView, DMatrixViewMut};
+use rayon::prelude::*;
 
-use super::{add_scaled, dot};
+use crate::linalg::{add_scaled, dot};
 
 /// Columns in a block. Smaller matrices are factored without allocating.
-const BLOCK: usize = 64;
+pub(super) const BLOCK: usize = 64;
 
-/// An upper triangular U with A = UᵀU. Factoring again reuses the storage.
+/// An upper triangular U with A = UᵀU.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Cholesky {
+pub(super) struct Dense {
     size: usize,
     upper: Vec<f64>,
-    reciprocals: Vec<f64>,
+    /// 1/Uⱼⱼ.
+    pub reciprocals: Vec<f64>,
 }
 
-impl Cholesky {
-    /// Factors a symmetric `size` × `size` matrix, or gives `None` if it is not positive definite.
-    pub fn new(matrix: &[f64], size: usize) -> Option<Self> {
-        let mut cholesky = Self::default();
-        cholesky.factor(matrix, size, 0.0).then_some(cholesky)
-    }
-
+impl Dense {
     /// Factors `matrix` + `shift`·I from its upper triangle, and tells whether that is positive definite.
     #[inline]
     pub fn factor(&mut self, matrix: &[f64], size: usize, shift: f64) -> bool {
@@ -69,41 +65,15 @@ impl Cholesky {
     #[inline(never)]
     fn update_trailing(&mut self, first: usize, end: usize) {
         let (n, rest) = (self.size, self.size - end);
-        let mut matrix = DMatrixViewMut::from_slice(&mut self.upper, n, n);
+        let matrix = DMatrixView::from_slice(&self.upper, n, n);
         let panel = matrix.view((first, end), (end - first, rest)).into_owned();
         let transposed = panel.transpose();
-        for start in (0..rest).step_by(2 * BLOCK) {
-            let width = (rest - start).min(2 * BLOCK);
-            let mut target = matrix.view_mut((end, end + start), (start + width, width));
-            target.gemm(-1.0, &transposed.rows(0, start + width), &panel.columns(start, width), 1.0);
-        }
-    }
-
-    /// The least Uᵢᵢ². For a matrix with a unit diagonal it is 1 − R² of the most collinear column.
-    #[inline]
-    pub fn least_pivot(&self) -> f64 {
-        super::largest(&self.reciprocals).powi(-2)
-    }
-
-    /// 1/Uⱼⱼ for each j.
-    #[inline]
-    pub fn reciprocal_diagonal(&self) -> &[f64] {
-        &self.reciprocals
-    }
-
-    /// Estimates the least eigenvalue from above by inverse iteration, and writes its unit `vector`.
-    pub fn least_eigenpair(&self, vector: &mut [f64]) -> f64 {
-        vector.iter_mut().enumerate().for_each(|(j, entry)| *entry = super::generic_entry(j, 0));
-        let mut eigenvalue = 0.0;
-        for _ in 0..2 {
-            self.solve_lower(vector);
-            let energy = dot(vector, vector);
-            self.solve_upper(vector);
-            let length = super::norm(vector);
-            super::scale(vector, 1.0 / length);
-            eigenvalue = energy / length / length;
-        }
-        eigenvalue
+        self.upper[end * n..].par_chunks_mut(2 * BLOCK * n).enumerate().for_each(|(index, columns)| {
+            let (start, width) = (index * 2 * BLOCK, columns.len() / n);
+            let mut columns = DMatrixViewMut::from_slice(columns, n, width);
+            let (left, right) = (transposed.rows(0, start + width), panel.columns(start, width));
+            columns.rows_mut(end, start + width).gemm(-1.0, &left, &right, 1.0);
+        });
     }
 
     /// Overwrites b with U⁻ᵀb, whose squared norm is bᵀA⁻¹b.
@@ -114,7 +84,7 @@ impl Cholesky {
         }
     }
 
-    /// Overwrites b with U⁻¹b. A shorter b stands for one that ends in zeros.
+    /// Overwrites b with U⁻¹b.
     #[inline]
     pub fn solve_upper(&self, b: &mut [f64]) {
         for j in (0..b.len()).rev() {
@@ -124,17 +94,10 @@ impl Cholesky {
         }
     }
 
-    /// Overwrites b with A⁻¹b.
-    #[inline]
-    pub fn solve(&self, b: &mut [f64]) {
-        self.solve_lower(b);
-        self.solve_upper(b);
-    }
-
     /// U⁻¹, by block columns: those of X = U⁻¹ are −X₁₁·U₁₂·X₂₂ above X₂₂ = U₂₂⁻¹.
     pub fn inverse_factor(&self) -> DMatrix<f64> {
         let n = self.size;
-        let upper = nalgebra::DMatrixView::from_slice(&self.upper, n, n);
+        let upper = DMatrixView::from_slice(&self.upper, n, n);
         let mut inverse = DMatrix::zeros(n, n);
         for first in (0..n).step_by(BLOCK) {
             let width = BLOCK.min(n - first);
@@ -155,36 +118,5 @@ impl Cholesky {
             }
         }
         inverse
-    }
-
-    /// A⁻¹.
-    pub fn inverse(&self) -> DMatrix<f64> {
-        let factor = self.inverse_factor();
-        let mut inverse = &factor * factor.transpose();
-        inverse.fill_lower_triangle_with_upper_triangle();
-        inverse
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn inverts_and_solves_across_block_boundaries() {
-        for n in [1, 2, 7, BLOCK, BLOCK + 1, 3 * BLOCK + 11] {
-            let matrix = DMatrix::from_fn(n, n, |i, j| 0.9f64.powi(i.abs_diff(j) as i32));
-            let cholesky = Cholesky::new(matrix.as_slice(), n).unwrap();
-            assert!((cholesky.inverse() * &matrix - DMatrix::identity(n, n)).amax() < 1e-12);
-            let mut sums: Vec<f64> = matrix.column_iter().map(|column| column.sum()).collect();
-            cholesky.solve(&mut sums);
-            assert!(sums.iter().all(|x| (x - 1.0).abs() < 1e-11));
-        }
-    }
-
-    #[test]
-    fn refuses_what_is_not_positive_definite() {
-        assert!(Cholesky::new(&[1.0, 2.0, 2.0, 1.0], 2).is_none());
-        assert!(Cholesky::new(&[f64::NAN], 1).is_none());
     }
 }

@@ -251,7 +251,7 @@ impl<'s> Search<'s> {
     fn seeds(&self) -> Vec<Vec<f64>> {
         let (mean, sd) = self.moments;
         let set = |mut values: Vec<f64>, open: Option<&(usize, Constraint)>, natural: f64| {
-            if let Some((predictor, level)) = open.and_then(|open| Some((open.0, link(open.1, natural)?))) {
+            if let Some((predictor, level)) = open.and_then(|open| Some((open.0, open.1.linked(natural)?))) {
                 values[predictor] = level;
             }
             values
@@ -304,12 +304,8 @@ impl<'s> Search<'s> {
                 thresholds[1],
             ],
         };
-        natural.into_iter().filter_map(|natural| link(constraint, natural)).collect()
+        natural.into_iter().filter_map(|natural| constraint.linked(natural)).collect()
     }
-}
-
-fn link(constraint: Constraint, natural: f64) -> Option<f64> {
-    constraint.unconstrain(&[natural]).map(|linked| linked[0])
 }
 
 fn default_level(constraint: Constraint, entry: usize, count: usize) -> f64 {

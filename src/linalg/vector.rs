@@ -82,6 +82,15 @@ pub(crate) fn add_scaled(y: &mut [f64], factor: f64, x: &[f64]) {
 pub(crate) fn update_and_dot(y: &mut [f64], (scale, factor, x): (f64, f64, &[f64]), next: &[f64]) -> f64 {
     /// Pieces of this many entries stay in the nearest cache between the two.
     const PIECE: usize = 256;
+    /// More entries than this come from beyond a core's own caches, and two cores fetch them faster than one.
+    const LEAST_SHARED: usize = 1 << 16;
+    if y.len() > LEAST_SHARED {
+        let half = y.len() / 2;
+        let (low, high) = y.split_at_mut(half);
+        let update = |y, first: usize| update_and_dot(y, (scale, factor, &x[first..]), &next[first..]);
+        let (low, high) = rayon::join(|| update(low, 0), || update(high, half));
+        return low + high;
+    }
     let pieces = y.chunks_mut(PIECE).zip(x.chunks(PIECE)).zip(next.chunks(PIECE));
     let mut sum = 0.0;
     over_lanes!(

@@ -124,3 +124,18 @@ fn contributions_of_the_rows_that_were_used() -> hessia::Result<()> {
     assert_close(&[parts.log_likelihoods.iter().sum()], &[fit.log_likelihood()], 1e-12);
     Ok(())
 }
+
+#[test]
+fn every_row_of_a_long_table_with_gaps_gets_its_own_prediction() -> hessia::Result<()> {
+    let fit = normal::model().formula("count ~ x").fit(&rows())?;
+    let (intercept, slope) = (fit.coefficient("mu:(Intercept)")?.estimate, fit.coefficient("mu:x")?.estimate);
+    let is_gap = |row: u32| row % 7 == 3 || (16_000..33_000).contains(&row);
+    let x: Vec<Option<f64>> = (0..70_001).map(|row| (!is_gap(row)).then(|| f64::from(row) / 1e4)).collect();
+    let predictions = fit.predict("mu", &Table::new().with("x", x.clone())?)?;
+    assert_eq!(predictions.len(), x.len());
+    for (prediction, x) in predictions.iter().zip(x) {
+        let (found, expected) = (prediction.map(|own| own.estimate), x.map(|x| intercept + slope * x));
+        assert_close(found.as_slice(), expected.as_slice(), 1e-10);
+    }
+    Ok(())
+}

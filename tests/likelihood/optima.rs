@@ -184,6 +184,29 @@ fn a_factor_with_many_levels_gives_each_its_mean() {
 }
 
 #[test]
+fn many_levels_are_contrasts_with_the_first_and_a_coarser_factor_is_omitted() {
+    let (levels, rows) = (500, 5000);
+    let y: Vec<f64> = uniforms(rows, 4).iter().map(|u| (1.0 + 9.0 * u).floor()).collect();
+    let [group, parity] =
+        [levels, 2].map(|count| (0..rows).map(|row| (row % count) as f64).collect::<Vec<_>>());
+    let data = table(&[("y", &y), ("g", &group), ("parity", &parity)]);
+    let total = |level: usize| y.iter().skip(level).step_by(levels).sum::<f64>();
+    for formula in ["y ~ factor(g)", "y ~ factor(g) + parity"] {
+        let fit = poisson::model().formula(formula).fit(&data).unwrap();
+        for level in [1, 250, 499] {
+            let (own, first) = (total(level), total(0));
+            let error = (own.recip() + first.recip()).sqrt();
+            assert_estimate(&fit, &format!("mu:factor(g){level}"), (own / first).ln(), error);
+        }
+        let omitted = fit.coefficients().into_iter().filter(|own| own.1.status == Status::Omitted);
+        assert_eq!(
+            omitted.map(|own| own.0).collect::<String>(),
+            if formula.ends_with("parity") { "mu:parity" } else { "" }
+        );
+    }
+}
+
+#[test]
 fn the_first_component_of_a_mixture_has_the_lower_mean() {
     let draws = normals(400, 5).into_iter().zip(uniforms(400, 6));
     let y: Vec<f64> = draws.map(|(z, u)| if u < 0.3 { -4.0 + z } else { 4.0 + 1.5 * z }).collect();

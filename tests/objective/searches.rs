@@ -167,3 +167,17 @@ fn many_starts_find_the_distinct_optima() -> hessia::Result<()> {
     assert_eq!(optima.distinct.iter().map(|(_, starts)| starts).sum::<usize>(), 12);
     Ok(())
 }
+
+/// From this start the amplitude falls by fifty orders of magnitude and rises again.
+#[test]
+fn a_valley_in_a_linear_variable_takes_few_steps() -> hessia::Result<()> {
+    #[residual]
+    fn misfit<D: Real>(b: &[D]) -> Vec<D> {
+        let curve = |t: f64| b[0] * (b[1] / (t + b[2])).exp() - 0.005 * (6000.0 / (t + 340.0)).exp();
+        (10..26).map(|step| curve(5.0 * f64::from(step))).collect()
+    }
+    let best = misfit::with().minimize(&[2.0, 4e5, 2.5e4])?;
+    assert_all_close(&best.point, &[0.005, 6000.0, 340.0], 1e-8);
+    assert!(best.counts.iterations < 200, "{:?}", best.counts);
+    Ok(())
+}

@@ -168,7 +168,7 @@ fn many_starts_find_the_distinct_optima() -> hessia::Result<()> {
     Ok(())
 }
 
-/// From this start the amplitude falls by fifty orders of magnitude and rises again.
+/// From this start the amplitude falls by many orders of magnitude and rises again.
 #[test]
 fn a_valley_in_a_linear_variable_takes_few_steps() -> hessia::Result<()> {
     #[residual]
@@ -178,6 +178,6 @@ fn a_valley_in_a_linear_variable_takes_few_steps() -> hessia::Result<()> {
     }
     let best = misfit::with().minimize(&[2.0, 4e5, 2.5e4])?;
     assert_all_close(&best.point, &[0.005, 6000.0, 340.0], 1e-8);
-    assert!(best.counts.iterations < 200, "{:?}", best.counts);
+    assert!(best.counts.iterations < 500, "{:?}", best.counts);
     Ok(())
 }

@@ -17,6 +17,10 @@ use crate::solve::step::trust_region::Model;
 /// The exact Hessian is used once a step would gain less than this share of the value.
 const NEAR: f64 = 1e-5;
 
+/// Linear variables are refitted only if a step changed their columns by less than this factor. A refit could
+/// make up for a step of any length, even one across a pole. From 10 to 10⁶, NIST's problems fare alike.
+const GROWTH: f64 = 100.0;
+
 /// `POLISH` turns on the Newton steps near the minimum.
 #[derive(Default)]
 pub(in crate::solve) struct GaussNewton<const POLISH: bool> {
@@ -148,7 +152,7 @@ impl<const POLISH: bool> Model for GaussNewton<POLISH> {
     /// curved valley. The residuals' second derivative along the step is read from the trial point, so it costs
     /// nothing while steps go well.
     fn bend(&mut self, loss: Loss, (at, trial): (&State, &State), predicted: f64, step: &mut [f64]) -> bool {
-        if self.refit_linear(loss, trial, at.value() - 0.75 * predicted, step) {
+        if self.refit_linear(loss, (at, trial), at.value() - 0.75 * predicted, step) {
             return true;
         }
         let (m, n) = (at.residuals.len(), step.len());
@@ -216,9 +220,17 @@ impl<const POLISH: bool> GaussNewton<POLISH> {
     /// Moves the linear variables to their best at the trial point, as in variable projection (Golub and Pereyra
     /// 1973), if that brings the value down to `wanted`. A valley along which they change by orders of magnitude
     /// otherwise takes thousands of steps.
-    fn refit_linear(&mut self, loss: Loss, trial: &State, wanted: f64, step: &mut [f64]) -> bool {
+    fn refit_linear(
+        &mut self,
+        loss: Loss,
+        (at, trial): (&State, &State),
+        wanted: f64,
+        step: &mut [f64],
+    ) -> bool {
         let (m, linear) = (trial.residuals.len(), self.linear.as_deref().unwrap_or_default());
-        if !(1..m.min(step.len())).contains(&linear.len()) {
+        let growth = |j: usize| norm(&trial.jacobian[j * m..][..m]) / norm(&at.jacobian[j * m..][..m]);
+        let modest = linear.iter().all(|&j| (1.0 / GROWTH..GROWTH).contains(&growth(j)));
+        if !(modest && (1..m.min(step.len())).contains(&linear.len())) {
             return false;
         }
         let (qr, change) = (&mut self.linear_qr, &mut self.excess);

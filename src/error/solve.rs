@@ -9,17 +9,35 @@ pub struct SolveError {
     pub cause: Cause,
     /// The best point reached, unless the run never began.
     pub best: Option<BestPoint>,
+    /// Parameters of a likelihood that have the name of a column, and so may have been meant as data.
+    pub also_columns: Vec<&'static str>,
 }
 
 impl From<Cause> for SolveError {
     fn from(cause: Cause) -> Self {
-        Self { cause, best: None }
+        Self { cause, best: None, also_columns: Vec::new() }
     }
 }
 
 impl fmt::Display for SolveError {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        /// No sum of log-densities or of squares gets this far by approaching a limit.
+        const LIMITLESS: f64 = 1e12;
         write!(formatter, "{}", self.cause)?;
+        if let (Cause::Unbounded { .. }, Some(BestPoint { value, .. })) = (&self.cause, &self.best)
+            && value.abs() > LIMITLESS
+        {
+            formatter.write_str(
+                "\nThe value seems to have no limit either, so check its sign: a likelihood returns the logarithm \
+                 of a density, not minus that, and `maximize` seeks the highest value",
+            )?;
+        }
+        for name in &self.also_columns {
+            write!(
+                formatter,
+                "\n`{name}` is estimated as a parameter; to read the column, write `#[data] {name}`"
+            )?;
+        }
         self.best.iter().try_for_each(|best| write!(formatter, "\n{best}"))
     }
 }

@@ -4,7 +4,6 @@ use super::ascent::{Ascent, Starts};
 use super::checkpoint::Checkpoint;
 use super::model::Model;
 use super::result::Fit;
-use crate::Result;
 use crate::data::Table;
 use crate::error::ModelError;
 use crate::inference::{Covariance, Penalties, Penalty};
@@ -13,6 +12,7 @@ use crate::likelihood::{
 };
 
 use crate::solve::{Loss, Solution};
+use crate::{Error, Result};
 
 /// The rows on which a predictor is first tested for blindness to a shift.
 const ABSORPTION_ROWS: usize = 1024;
@@ -23,10 +23,20 @@ impl Model {
     /// A row is dropped if a column that the model uses is missing in it. `Ok` is always a verified optimum.
     ///
     /// # Errors
-    /// [`Error::Data`](crate::Error::Data) or [`Error::Model`](crate::Error::Model) if the table or an option does
-    /// not suit the model, and [`Error::Solve`](crate::Error::Solve), with the cause and the best point reached, if
+    /// [`Error::Data`] or [`Error::Model`] if the table or an option does
+    /// not suit the model, and [`Error::Solve`], with the cause and the best point reached, if
     /// there is no optimum.
     pub fn fit(&self, table: &Table) -> Result<Fit> {
+        self.fit_table(table).map_err(|mut error| {
+            if let Error::Solve(failure) = &mut error {
+                let names = self.function.signature.parameters().map(|(argument, _)| argument.name);
+                failure.also_columns = names.filter(|name| table.contains(name)).collect();
+            }
+            error
+        })
+    }
+
+    fn fit_table(&self, table: &Table) -> Result<Fit> {
         let signature = &self.function.signature;
         let resolved = Resolved::new(signature, &self.specification, table)?;
         let completed = resolved.complete(table)?;

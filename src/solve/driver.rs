@@ -255,7 +255,7 @@ impl<'a> Run<'a> {
     pub fn fail(&self, cause: Cause) -> Error {
         let point = self.best.as_ref().map_or(&self.state.point, |(point, _)| point).clone();
         let best = BestPoint::of(self.function.problem, point, self.best_value(), self.counts());
-        SolveError { cause, best: Some(best) }.into()
+        SolveError { best: Some(best), ..cause.into() }.into()
     }
 
     /// The solution at the current point, which the verdict has accepted.

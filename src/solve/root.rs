@@ -60,7 +60,7 @@ fn attempt(problem: &mut dyn Problem, start: &[f64], solver: &Solver) -> Result<
         });
     }
     let best = BestPoint::of(problem, solution.point, solution.evaluation.value, solution.counts);
-    Err(SolveError { cause: Cause::NoRoot { residual_norm: norm(&state.residuals) }, best: Some(best) }
+    Err(SolveError { best: Some(best), ..Cause::NoRoot { residual_norm: norm(&state.residuals) }.into() }
         .into())
 }
 

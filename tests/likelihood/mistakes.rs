@@ -104,3 +104,20 @@ fn models_and_fits_cross_threads() {
     });
     assert_eq!(fits[0].to_json(), fits[1].to_json());
 }
+
+#[test]
+fn a_wrong_sign_and_a_missing_data_attribute_are_suggested() {
+    #[likelihood]
+    fn negated<D: Real>(#[data] time: D, #[positive] rate: D) -> D {
+        rate * time - rate.ln()
+    }
+    #[likelihood]
+    fn unmarked<D: Real>(#[data] time: D, dose: D, #[positive] rate: D) -> D {
+        rate.ln() + dose - rate * dose.exp() * time
+    }
+    for (model, advice) in [(negated::model(), "check its sign"), (unmarked::model(), "write `#[data] dose`")]
+    {
+        let message = model.fit(&lifetimes()).unwrap_err().to_string();
+        assert!(message.contains(advice), "{message}");
+    }
+}

@@ -3,7 +3,7 @@
 use std::f64::consts::LN_2;
 
 use hessia::error::{Cause, ModelError};
-use hessia::families::{logit, negbin, normal, ordered_logit, poisson, weibull};
+use hessia::families::{gamma, logit, negbin, normal, ordered_logit, poisson, weibull};
 use hessia::prelude::*;
 use hessia::{Limit, Status};
 
@@ -193,4 +193,29 @@ fn a_stray_word_among_numbers() {
     let message =
         poisson::model().formula("y ~ x").fit(&Table::read_csv(&file).unwrap()).unwrap_err().to_string();
     assert!(message.contains("row 3") && message.contains("12o"), "{message}");
+}
+
+#[test]
+fn an_exact_fit_has_no_maximum_whatever_its_rounding_errors() {
+    for (seed, rows) in [(1, 12), (2, 30), (3, 200), (4, 50_000)] {
+        let (x, z) = (normals(rows, seed), uniforms(rows, seed + 10));
+        let y: Vec<f64> = x.iter().zip(&z).map(|(x, z)| 1.7 + 0.3 * x - 0.9 * z).collect();
+        let growth: Vec<f64> = y.iter().map(|y| y.exp()).collect();
+        let data = table(&[("y", &y), ("growth", &growth), ("x", &x), ("z", &z)]);
+        for (model, runaway) in [
+            (normal::model().formula("y ~ x + z"), ("sigma:(Intercept)", f64::NEG_INFINITY)),
+            (gamma::model().formula("growth ~ x + z"), ("shape:(Intercept)", f64::INFINITY)),
+        ] {
+            assert_eq!(runaways(&solve_error(model.fit(&data))), [runaway], "{rows} rows");
+        }
+    }
+}
+
+#[test]
+fn a_fit_to_ten_digits_is_not_taken_for_an_exact_one() {
+    let x = [-2.0, -1.0, 0.0, 1.0, 2.0];
+    let y: Vec<f64> =
+        x.iter().zip([1.0, -2.0, 2.0, -2.0, 1.0]).map(|(x, error)| 3.0 * x + 1e-9 * error).collect();
+    let fit = normal::model().formula("y ~ x").fit(&table(&[("y", &y), ("x", &x)])).unwrap();
+    assert_close(fit.parameter("sigma").unwrap().estimate / 1e-9, 2.8f64.sqrt(), 1e-5);
 }

@@ -6,6 +6,7 @@
 mod blame;
 mod branch;
 mod edge;
+mod exact_fit;
 mod kink;
 mod line;
 mod matrix_free;
@@ -53,6 +54,9 @@ struct Inquiry<'a, 'b> {
 pub(super) fn examine(run: &mut Run, halt: &Halt, dense: bool) -> Result<(Finding, StopReason)> {
     let margin = 100.0 * run.state.noise;
     let mut inquiry = Inquiry { run, margin, stationary: false, level: false, kink: false };
+    if let Some(cause) = inquiry.exact_fit()? {
+        return Ok((Finding::Failure(cause), inquiry.no_improvement()));
+    }
     if let Halt::Converged { reason, doubt, .. } = halt
         && doubt.as_ref().map_or(Ok(true), |direction| inquiry.curves_as_modelled(direction))?
     {
@@ -71,7 +75,7 @@ pub(super) fn examine(run: &mut Run, halt: &Halt, dense: bool) -> Result<(Findin
         kink @ Finding::Minimum { kink: true } => inquiry.plateau_beyond()?.unwrap_or(kink),
         finding => finding,
     };
-    Ok((finding, StopReason { criterion: Criterion::Improvement, value: 0.0, threshold: inquiry.margin }))
+    Ok((finding, inquiry.no_improvement()))
 }
 
 /// The coefficients along which the value curves downwards, if the current point is next to a saddle.
@@ -92,6 +96,10 @@ pub(super) fn saddle(run: &mut Run) -> Result<Option<Vec<String>>> {
 }
 
 impl Inquiry<'_, '_> {
+    fn no_improvement(&self) -> StopReason {
+        StopReason { criterion: Criterion::Improvement, value: 0.0, threshold: self.margin }
+    }
+
     fn explore(&mut self, halt: &Halt, dense: bool) -> Result<Finding> {
         let likelihood = self.run.function.is_likelihood();
         let negligible = (10.0 * self.margin).max(if likelihood { 1e-8 } else { 0.0 });

@@ -48,23 +48,27 @@ impl Inquiry<'_, '_> {
     /// The change in value that rounding alone can make at `state`. It is measured, since the value may hide
     /// a cancellation.
     pub(super) fn measure_margin(&mut self, state: &State) -> Result<f64> {
-        let (run, mut margin) = (&mut *self.run, 100.0 * state.noise);
-        for draw in 0..3 {
-            let jitter: Vec<f64> =
+        // More than this is a jump or a pole, not rounding.
+        let most = 1e-3 * (self.run.trail.gain(state) + state.value().abs());
+        let changes = self.jitter(state)?.into_iter().filter(|&change| change <= most);
+        Ok(changes.fold(100.0 * state.noise, |margin, change| margin.max(4.0 * change)))
+    }
+
+    /// The changes in value from a few moves of `state` by some units of rounding.
+    pub(super) fn jitter(&mut self, state: &State) -> Result<[f64; 3]> {
+        let (run, mut changes) = (&mut *self.run, [0.0; 3]);
+        for (draw, change) in changes.iter_mut().enumerate() {
+            let moves: Vec<f64> =
                 state.point.iter().enumerate().map(|(j, x)| x * generic_entry(j, draw)).collect();
             run.function.evaluate_along(
                 &mut run.trial,
-                (&state.point, &jitter),
+                (&state.point, &moves),
                 4.0 * f64::EPSILON,
                 Order::Value,
             )?;
-            let change = (run.trial.value() - state.value()).abs();
-            // More than this is a jump or a pole, not rounding.
-            if change <= 1e-3 * (run.trail.gain(state) + state.value().abs()) {
-                margin = margin.max(4.0 * change);
-            }
+            *change = (run.trial.value() - state.value()).abs();
         }
-        Ok(margin)
+        Ok(changes)
     }
 
     /// The slope along `direction` at `distance`.

@@ -29,13 +29,13 @@ pub fn garch<D: Real>(
     })
 }
 
-/// Values that are usual for daily returns, with the variance of the series.
+/// Values that are usual for daily returns, with the variance of the series. A short series may have other maxima,
+/// with a very long or a very short memory.
 fn starts(ret: &Sample) -> Vec<Start> {
-    vec![
-        Start::new()
-            .with("mu", ret.mean())
-            .with("omega", 0.1 * ret.sd().powi(2))
-            .with("alpha", 0.1)
-            .with("beta", 0.8),
-    ]
+    let start = |(alpha, beta): (f64, f64)| {
+        let omega = (1.0 - alpha - beta) * ret.sd().powi(2);
+        Start::new().with("mu", ret.mean()).with("omega", omega).with("alpha", alpha).with("beta", beta)
+    };
+    let count = if ret.values().len() < 1000 { 3 } else { 1 };
+    [(0.1, 0.8), (0.01, 0.98), (0.1, 0.1)].into_iter().take(count).map(start).collect()
 }

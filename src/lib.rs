@@ -119,7 +119,8 @@ mod manual {
         Functions: "../docs/functions.md",
         Inference: "../docs/inference.md",
         Likelihoods: "../docs/likelihoods.md",
-        ManyMachines: "../docs/many-machines.md", Objectives: "../docs/objectives.md",
+        ManyMachines: "../docs/many-machines.md",
+        Objectives: "../docs/objectives.md",
         Solvers: "../docs/solvers.md"
     );
 }

@@ -2,7 +2,7 @@
 
 /// One axis of a chart.
 #[derive(Clone, Debug)]
-pub struct Axis {
+pub(crate) struct Axis {
     pub(super) label: String,
     kind: Kind,
     limits: Option<(f64, f64)>,

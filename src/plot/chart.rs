@@ -4,7 +4,7 @@ use super::{Axis, Plot};
 
 /// Something drawn. Places that an axis cannot show, such as NaN, are left out and break a line.
 #[derive(Clone, Debug)]
-pub enum Mark {
+pub(crate) enum Mark {
     /// A line through (x, y).
     Line(Vec<(f64, f64)>),
     /// A line with a dot at each (x, y).
@@ -13,10 +13,6 @@ pub enum Mark {
     Points(Vec<(f64, f64)>),
     /// Horizontal intervals (y, low, high).
     Intervals(Vec<(f64, f64, f64)>),
-    /// A pale area through (x, low, high).
-    Band(Vec<(f64, f64, f64)>),
-    /// Rectangles between two corners.
-    Bars(Vec<[(f64, f64); 2]>),
     /// Thin grey lines, as from [`Grid::contours`](super::Grid::contours).
     Contours(Vec<Vec<(f64, f64)>>),
     /// A grey line across the plot at this y.
@@ -31,8 +27,6 @@ impl Mark {
         match self {
             Self::Line(points) | Self::Path(points) | Self::Points(points) => points.clone(),
             Self::Intervals(rows) => rows.iter().flat_map(|&(y, low, high)| [(low, y), (high, y)]).collect(),
-            Self::Band(rows) => rows.iter().flat_map(|&(x, low, high)| [(x, low), (x, high)]).collect(),
-            Self::Bars(corners) => corners.concat(),
             Self::Contours(lines) => lines.concat(),
             Self::Horizontal(y) => vec![(f64::NAN, *y)],
             Self::Vertical(x) => vec![(*x, f64::NAN)],
@@ -42,7 +36,7 @@ impl Mark {
 
 /// A title, two axes and marks.
 #[derive(Clone, Debug)]
-pub struct Chart {
+pub(crate) struct Chart {
     pub(super) title: String,
     pub(super) x: Axis,
     pub(super) y: Axis,

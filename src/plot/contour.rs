@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 /// The values of a function at evenly spaced points of a rectangle.
 #[derive(Clone, Debug)]
-pub struct Grid {
+pub(crate) struct Grid {
     x: (f64, f64),
     y: (f64, f64),
     /// Row by row, from the least y.

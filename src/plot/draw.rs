@@ -125,16 +125,6 @@ impl Frame<'_> {
                     self.draw_line(canvas, &ends, colour, 1.8);
                 }
             }
-            Mark::Band(rows) => {
-                let lower = rows.iter().map(|&(x, low, _)| (x, low));
-                let outline: Vec<_> = lower.chain(rows.iter().rev().map(|&(x, _, high)| (x, high))).collect();
-                self.draw_area(canvas, &shares(&outline), colour, 0.2);
-            }
-            Mark::Bars(bars) => {
-                for &[a, b] in bars {
-                    self.draw_area(canvas, &shares(&[a, (a.0, b.1), b, (b.0, a.1)]), colour, 0.85);
-                }
-            }
             Mark::Contours(lines) => {
                 lines.iter().for_each(|line| self.draw_line(canvas, &shares(line), GREY, 0.8))
             }
@@ -170,11 +160,6 @@ impl Frame<'_> {
                 canvas.dot((x, y), colour, radius);
             }
         }
-    }
-
-    fn draw_area(&self, canvas: &mut Canvas<'_>, shares: &[(f64, f64)], colour: RGBColor, opacity: f64) {
-        let known = shares.iter().filter(|(x, y)| !(x.is_nan() || y.is_nan()));
-        canvas.fill(&known.map(|&point| self.pixel(point)).collect::<Vec<_>>(), colour, opacity);
     }
 }
 

@@ -4,16 +4,15 @@ mod axis;
 mod chart;
 mod contour;
 mod draw;
+#[cfg(test)]
+mod tests;
 
 use std::fmt;
 use std::path::Path;
 
-#[doc(hidden)]
-pub use axis::Axis;
-#[doc(hidden)]
-pub use chart::{Chart, Mark};
-#[doc(hidden)]
-pub use contour::Grid;
+pub(crate) use axis::Axis;
+pub(crate) use chart::{Chart, Mark};
+pub(crate) use contour::Grid;
 
 use crate::Result;
 use crate::error::ObjectiveError;

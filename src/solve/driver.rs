@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use super::function::{Function, State};
-use super::observer::lock;
+use super::observer::{lock, mention_debug_build};
 use super::trail::Trail;
 use super::{Criterion, Iteration, Solution, Solver, Stop, StopReason};
 use crate::error::{BestPoint, Cause, Counts, SolveError};
@@ -82,8 +82,9 @@ impl<'a> Run<'a> {
         solver: &'a Solver,
         order: Order,
     ) -> Result<Self> {
-        let timed =
-            !solver.observers.is_empty() || solver.stops.iter().any(|stop| matches!(stop, Stop::Time(_)));
+        let timed = cfg!(debug_assertions)
+            || !solver.observers.is_empty()
+            || solver.stops.iter().any(|stop| matches!(stop, Stop::Time(_)));
         let began = timed.then(Instant::now);
         let mut state = State::at(start);
         function.project(&mut state.point);
@@ -144,6 +145,7 @@ impl<'a> Run<'a> {
     }
 
     fn count_iteration(&mut self) -> Result<()> {
+        self.began.filter(|_| cfg!(debug_assertions)).into_iter().for_each(mention_debug_build);
         match &mut self.verifying {
             Some((_, steps)) => *steps += 1,
             None => {

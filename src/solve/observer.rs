@@ -1,12 +1,22 @@
 //! Watching a run, and stopping it.
 
 use std::ops::ControlFlow;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, Once, PoisonError};
 use std::time::{Duration, Instant};
 
 use indicatif::ProgressBar;
 
 use crate::error::Counts;
+
+/// Says once that a run which `began` some seconds ago would be far quicker in another build.
+pub(super) fn mention_debug_build(began: Instant) {
+    static SAID: Once = Once::new();
+    if began.elapsed() > Duration::from_secs(3) {
+        SAID.call_once(|| {
+            eprintln!("hessia: this is a debug build; with `--release` it runs up to 100 times as fast")
+        });
+    }
+}
 
 /// The state of a run at its start (iteration 0) and after each iteration.
 #[derive(Clone, Debug, PartialEq)]

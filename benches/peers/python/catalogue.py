@@ -84,7 +84,7 @@ def scaled(rows, scale, least):
 
 def headline(scale):
     jax = (JAX, JAX_PLAIN)
-    logit = (*jax, SKLEARN, GLUM, STATSMODELS, SCIPY, *rust("argmin + num-dual"))
+    logit = (*jax, SKLEARN, GLUM, STATSMODELS, SCIPY)
     for name, rows, columns, ratio, peers in [
         ("logit_tall", 1_000_000, " × 20", 10, logit),
         ("logit_wide", 200_000, " × 100", 4, logit),
@@ -96,7 +96,10 @@ def headline(scale):
         ("garch", 100_000, " periods", 2, jax),
     ]:
         rows, memory = scaled(rows, scale, 2000), name in ("logit_tall", "weibull")
-        yield Case(name, name, rows, f"{rows:,}{columns}", (Goal(ratio, peers),), memory=memory)
+        goals = (Goal(ratio, peers),)
+        if peers is logit:
+            goals = (Goal(ratio, peers, "Python's tools"), Goal(ratio, rust("argmin + num-dual"), "Rust by hand"))
+        yield Case(name, name, rows, f"{rows:,}{columns}", goals, memory=memory)
 
     hand = rust("basin L-BFGS", "argmin L-BFGS", "argmin trust region")
     duals = rust("argmin L-BFGS + num-dual", "argmin trust region + num-dual")

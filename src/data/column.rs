@@ -34,36 +34,9 @@ pub(crate) struct NumericColumn<'a> {
 
 impl<'a> NumericColumn<'a> {
     pub(super) fn new(values: impl Into<Cow<'a, [f64]>>) -> Self {
-        // Adding and subtracting 2^52 rounds to a whole number without a call into libm.
-        const ALL_WHOLE_FROM: f64 = (1u64 << 52) as f64;
         let values = values.into();
-        // Each lane keeps its own extremes and counts, so that the loop vectorises.
-        const LANES: usize = 8;
-        let (mut min, mut max) = ([f64::INFINITY; LANES], [f64::NEG_INFINITY; LANES]);
-        let (mut gaps, mut fractions) = ([0; LANES], [0; LANES]);
-        let (groups, rest) = values.as_chunks::<LANES>();
-        let last = std::array::from_fn(|lane| rest.get(lane).copied().unwrap_or(f64::NAN));
-        over_lanes!(
-            values.len(),
-            for group in groups.iter().chain([&last]) {
-                for (lane, &value) in group.iter().enumerate() {
-                    gaps[lane] += usize::from(value.is_nan());
-                    min[lane] = if value < min[lane] { value } else { min[lane] };
-                    max[lane] = if value > max[lane] { value } else { max[lane] };
-                    let size = value.abs();
-                    fractions[lane] += usize::from(
-                        (size < ALL_WHOLE_FROM) & (size + ALL_WHOLE_FROM - ALL_WHOLE_FROM != size),
-                    );
-                }
-            }
-        );
-        let missing = gaps.iter().sum::<usize>() - (LANES - rest.len());
-        let (min, max) = (
-            min.into_iter().fold(f64::INFINITY, f64::min),
-            max.into_iter().fold(f64::NEG_INFINITY, f64::max),
-        );
-        let all_integers = fractions == [0; LANES] && min > f64::NEG_INFINITY && max < f64::INFINITY;
-        Self { values, missing, range: NumberRange { min, max, all_integers } }
+        let (range, missing) = over_lanes!(values.len(), scan(&values));
+        Self { values, missing, range }
     }
 
     pub(super) fn borrowed(&self) -> NumericColumn<'_> {
@@ -74,6 +47,35 @@ impl<'a> NumericColumn<'a> {
     pub(crate) fn is_finite(&self) -> bool {
         self.missing == 0 && self.range.min > f64::NEG_INFINITY && self.range.max < f64::INFINITY
     }
+}
+
+/// The range of `values`, and how many are NaN. Each lane has its own extremes and counts, so that it vectorises.
+#[inline(always)]
+fn scan(values: &[f64]) -> (NumberRange, usize) {
+    const LANES: usize = 4;
+    /// Adding and subtracting 2⁵² rounds to a whole number without a call into libm.
+    const ALL_WHOLE_FROM: f64 = (1u64 << 52) as f64;
+    let (mut min, mut max) = ([f64::INFINITY; LANES], [f64::NEG_INFINITY; LANES]);
+    let (mut gaps, mut fractions) = ([0; LANES], [0; LANES]);
+    let mut add = |group: [f64; LANES]| {
+        for (lane, value) in group.into_iter().enumerate() {
+            let size = value.abs();
+            gaps[lane] += usize::from(value.is_nan());
+            min[lane] = if value < min[lane] { value } else { min[lane] };
+            max[lane] = if value > max[lane] { value } else { max[lane] };
+            fractions[lane] +=
+                usize::from((size < ALL_WHOLE_FROM) & (size + ALL_WHOLE_FROM - ALL_WHOLE_FROM != size));
+        }
+    };
+    let (groups, rest) = values.as_chunks::<LANES>();
+    add(std::array::from_fn(|lane| rest.get(lane).copied().unwrap_or(f64::NAN)));
+    for &group in groups {
+        add(group);
+    }
+    let (min, max) =
+        (min.into_iter().fold(f64::INFINITY, f64::min), max.into_iter().fold(f64::NEG_INFINITY, f64::max));
+    let all_integers = fractions.iter().sum::<usize>() == 0 && min > f64::NEG_INFINITY && max < f64::INFINITY;
+    (NumberRange { min, max, all_integers }, gaps.iter().sum::<usize>() - (LANES - rest.len()))
 }
 
 /// The value that keeps a column from being used as it stands.

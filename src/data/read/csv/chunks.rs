@@ -6,7 +6,7 @@ use super::records::{count_lines, line_ends, whole_records};
 use crate::error::FileProblem;
 
 /// Small enough for a chunk and its values to stay in a core's cache.
-pub(super) const CHUNK_BYTES: usize = 512 << 10;
+pub(super) const CHUNK_BYTES: usize = 128 << 10;
 pub(super) const MAX_RECORD_BYTES: usize = 16 << 20;
 
 pub(super) struct Chunk {

@@ -108,7 +108,7 @@ impl CsvFile {
             Contents::Memory(_) => 0,
         };
         // A few chunks for each thread balance the work, and their memory is soon used again.
-        let group_bytes = 4 * CHUNK_BYTES * rayon::current_num_threads();
+        let group_bytes = 6 * CHUNK_BYTES * rayon::current_num_threads();
         let mut groups = Groups::new(self, group_bytes, &progress_bar(&self.source.name, bytes, bytes))?;
         let mut rows = Rows::new(choices.len());
         while groups.parse_next(choices, &mut rows)?.is_some() {}

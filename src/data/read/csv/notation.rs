@@ -91,17 +91,22 @@ impl Notation {
 
 #[inline]
 fn parse_with_mark(field: &[u8], decimal: u8) -> Option<f64> {
-    parse_short(field, decimal).or_else(|| parse_any(field, decimal))
+    // The sign is taken off and put back without a branch, since it is often random.
+    let negative = *field.first()? == b'-';
+    let unsigned = &field[usize::from(negative)..];
+    if !unsigned.first()?.is_ascii_digit() {
+        return parse_any(field, decimal);
+    }
+    let size = parse_short(unsigned, decimal).or_else(|| parse_any(unsigned, decimal))?;
+    Some(f64::from_bits(size.to_bits() | u64::from(negative) << 63))
 }
 
 /// Most fields have at most 15 digits and no exponent. Then the digits and the power of ten are exact, and
 /// their quotient is correctly rounded (Clinger, 1990).
 #[inline]
-fn parse_short(field: &[u8], decimal: u8) -> Option<f64> {
+fn parse_short(unsigned: &[u8], decimal: u8) -> Option<f64> {
     const POWERS: [f64; 15] =
         [1.0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14];
-    let negative = *field.first()? == b'-';
-    let unsigned = &field[usize::from(negative)..];
     if unsigned.len() > POWERS.len() || !unsigned.last()?.is_ascii_digit() {
         return None;
     }
@@ -113,8 +118,7 @@ fn parse_short(field: &[u8], decimal: u8) -> Option<f64> {
             _ => return None,
         }
     }
-    // The sign is set without a branch, since it is often random.
-    Some(f64::from_bits((digits as f64 / POWERS[places]).to_bits() | u64::from(negative) << 63))
+    Some(digits as f64 / POWERS[places])
 }
 
 fn parse_any(field: &[u8], decimal: u8) -> Option<f64> {

@@ -63,5 +63,6 @@ pub(crate) fn simplify(recording: &Recording) -> Recording {
         guards: recording.guards.iter().map(guard).collect(),
         outputs: recording.outputs.iter().map(|&output| moved(output)).collect(),
         escaped: recording.escaped,
+        cornered: recording.cornered,
     }
 }

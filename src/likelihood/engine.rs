@@ -137,8 +137,8 @@ impl<'l> Engine<'l> {
             if lessons.is_empty() {
                 let mut total = Sums::total(parts);
                 crate::linalg::mirror(&mut total.hessian);
-                total.branched |= wanted.order() > Order::Value
-                    && self.evaluators.iter().any(|own| own.may_hide_derivative);
+                total.smoothness =
+                    self.evaluators.iter().map(|own| own.smoothness).fold(total.smoothness, Ord::max);
                 return Ok(total);
             }
             self.learn(lessons)?;

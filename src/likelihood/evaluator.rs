@@ -8,7 +8,7 @@ use super::plan::{Constants, MAGNITUDE, Plan, Routing, VALUE};
 use crate::Result;
 use crate::error::ModelError;
 use crate::graph::{BLOCK, Depth, Graph, Input, LANE_GROUP, Learned, Paths, Registers, Stage};
-
+use crate::objective::Smoothness;
 use crate::simd::InstructionSet;
 use crate::tape::{Recorded, record};
 
@@ -35,7 +35,7 @@ pub(super) struct Evaluator {
     plans: Vec<(Depth, Plan)>,
     /// The values of a unit that has been recorded.
     witness: Option<Vec<f64>>,
-    pub(super) may_hide_derivative: bool,
+    pub(super) smoothness: Smoothness,
 }
 
 /// An evaluator at one point.
@@ -58,7 +58,7 @@ impl Evaluator {
             paths,
             plans: Vec::new(),
             witness: None,
-            may_hide_derivative: false,
+            smoothness: Smoothness::Smooth,
         }
     }
 
@@ -76,13 +76,23 @@ impl Evaluator {
             Learned::Contradiction => {
                 return Err(ModelError::Impure { function: callee.function.signature.name }.into());
             }
-            Learned::NewPath => self.plans = Vec::new(),
-            Learned::KnownPath => {}
-            Learned::Nothing => {
-                let alone = callee.record_unit(&self.slots, values)?;
-                self.may_hide_derivative |= alone.escaped || !alone.guards.is_empty();
+            Learned::NewPath => {
+                self.plans = Vec::new();
+                // The tree of paths knows better whether a branch may hide a derivative.
+                if recording.cornered || !recording.guards.is_empty() {
+                    self.probe(callee, values, Smoothness::Piecewise)?;
+                }
             }
+            Learned::KnownPath => {}
+            Learned::Nothing => self.probe(callee, values, Smoothness::Branched)?,
         }
+        Ok(())
+    }
+
+    /// Notes what is irregular about a unit in its variables alone, up to `most`.
+    fn probe(&mut self, callee: &Callee, values: &[f64], most: Smoothness) -> Result<()> {
+        let own = Smoothness::of(callee.record_unit(&self.slots, values)?.traits());
+        self.smoothness = self.smoothness.max(own.min(most));
         Ok(())
     }
 
@@ -115,7 +125,9 @@ impl Evaluator {
                 }
             }
         }
-        self.may_hide_derivative |= self.paths.may_hide_derivative();
+        if self.paths.may_hide_derivative() {
+            self.smoothness = Smoothness::Branched;
+        }
         Ok(())
     }
 

@@ -86,7 +86,7 @@ impl Problem for LikelihoodProblem<'_, '_> {
         let mut sums = self.total(point, order)?;
         evaluation.value = -sums.value;
         evaluation.noise = f64::EPSILON * sums.magnitude;
-        evaluation.branched = sums.branched;
+        evaluation.smoothness = sums.smoothness;
         if order >= Order::Gradient {
             set_scaled(&mut evaluation.gradient, -1.0, &sums.gradient);
         }

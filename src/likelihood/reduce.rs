@@ -6,7 +6,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use crate::error::RowLocation;
-use crate::objective::Order;
+use crate::objective::{Order, Smoothness};
 
 /// What a pass adds up.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -42,8 +42,7 @@ pub(crate) struct Sums {
     pub(crate) hessian: Vec<f64>,
     /// The first unit whose value or derivatives are not finite. The sums are then partial.
     pub(crate) failed_row: Option<RowLocation>,
-    /// Whether a branch or an escape may have hidden a derivative.
-    pub(crate) branched: bool,
+    pub(crate) smoothness: Smoothness,
 }
 
 impl Sums {
@@ -72,7 +71,7 @@ impl Sums {
         crate::linalg::add_scaled(&mut self.gradient, 1.0, &other.gradient);
         crate::linalg::add_scaled(&mut self.hessian, 1.0, &other.hessian);
         self.failed_row = self.failed_row.take().or_else(|| other.failed_row.clone());
-        self.branched |= other.branched;
+        self.smoothness = self.smoothness.max(other.smoothness);
     }
 }
 

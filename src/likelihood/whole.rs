@@ -17,7 +17,7 @@ use super::units::{Block, Span};
 use crate::Result;
 use crate::graph::{BLOCK, Depth, LANE_GROUP, pair_index};
 use crate::linalg::all_finite;
-use crate::objective::Order;
+use crate::objective::{Order, Smoothness};
 use crate::real::Real;
 use crate::tape::{Recorded, Recording, record};
 
@@ -289,9 +289,9 @@ impl Pass<'_> {
             if !Unit::new(self, rows, work).add_to(weight, sums)? {
                 return Ok(Some(Halt::NotFinite { row: rows.get(0) }));
             }
-            if lane == 0 && self.wanted.order() > Order::Value && !sums.branched {
+            if lane == 0 && self.wanted.order() > Order::Value && sums.smoothness < Smoothness::Branched {
                 let probe = Unit::new(self, rows.part(0, PROBED_ROWS.min(rows.len())), work).record()?;
-                sums.branched = probe.escaped || !probe.guards.is_empty();
+                sums.smoothness = sums.smoothness.max(Smoothness::of(probe.traits()));
             }
         }
         Ok(None)

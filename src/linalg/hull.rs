@@ -2,28 +2,51 @@
 
 use super::{Qr, add_scaled, dot};
 
-/// The shortest convex combination of `vectors`, whose entries should be of order 1.
+/// Finds the shortest convex combination of some vectors, beginning with the weights that it found last.
 ///
-/// Its weights are proportional to the w ≥ 0 that minimise ‖Σ wᵢvᵢ‖² + (Σ wᵢ − 1)², found by the active-set
-/// method of Lawson and Hanson (Solving Least Squares Problems, chapter 23).
-pub(crate) fn shortest_in_hull(vectors: &[Vec<f64>]) -> Vec<f64> {
-    let n = vectors[0].len();
-    let mut support: Vec<(usize, f64)> = Vec::new();
-    let mut shortest = vectors[0].clone();
-    let mut qr = Qr::default();
-    support.push((0, 1.0 / (1.0 + dot(&shortest, &shortest))));
-    for _ in 0..3 * vectors.len() {
-        let outside = (0..vectors.len()).filter(|i| support.iter().all(|(member, _)| member != i));
-        let entering = outside.map(|i| (i, dot(&vectors[i], &shortest))).min_by(|a, b| a.1.total_cmp(&b.1));
-        match entering {
-            Some((i, reach)) if reach < (1.0 - 1e-9) * dot(&shortest, &shortest) && support.len() <= n => {
-                support.push((i, 0.0));
-            }
-            _ => break,
+/// Those are proportional to the w ≥ 0 that minimise ‖Σ wᵢvᵢ‖² + (Σ wᵢ − 1)², found by the active-set method of
+/// Lawson and Hanson (Solving Least Squares Problems, chapter 23).
+#[derive(Default)]
+pub(crate) struct Hull {
+    /// The vectors that have a weight, by index.
+    support: Vec<(usize, f64)>,
+    qr: Qr,
+}
+
+impl Hull {
+    /// The entries of `vectors` should be of order 1. Between calls they may be scaled, and added to.
+    pub fn shortest(&mut self, vectors: &[Vec<f64>]) -> Vec<f64> {
+        let (n, mut shortest) = (vectors[0].len(), vectors[0].clone());
+        if self.support.is_empty() {
+            self.support.push((0, 0.0));
         }
+        for _ in 0..3 * vectors.len() {
+            self.reweigh(vectors);
+            let total: f64 = self.support.iter().map(|(_, weight)| weight).sum();
+            if total <= 0.0 {
+                break;
+            }
+            shortest.fill(0.0);
+            self.support
+                .iter()
+                .for_each(|&(i, weight)| add_scaled(&mut shortest, weight / total, &vectors[i]));
+            let reaches = vectors.iter().map(|vector| dot(vector, &shortest)).enumerate();
+            let (entering, reach) = reaches.min_by(|a, b| a.1.total_cmp(&b.1)).expect("there is a vector");
+            let is_new = self.support.iter().all(|member| member.0 != entering);
+            if !(is_new && reach < (1.0 - 1e-9) * dot(&shortest, &shortest) && self.support.len() <= n) {
+                break;
+            }
+            self.support.push((entering, 0.0));
+        }
+        shortest
+    }
+
+    /// Moves the weights to their best, dropping those that reach 0 on the way.
+    fn reweigh(&mut self, vectors: &[Vec<f64>]) {
+        let (Self { support, qr }, n) = (self, vectors[0].len());
         while !support.is_empty() {
             qr.factor(n + 1, support.len(), |matrix| {
-                for (column, &(i, _)) in matrix.chunks_exact_mut(n + 1).zip(&support) {
+                for (column, &(i, _)) in matrix.chunks_exact_mut(n + 1).zip(&*support) {
                     column[..n].copy_from_slice(&vectors[i]);
                     column[n] = 1.0;
                 }
@@ -33,7 +56,8 @@ pub(crate) fn shortest_in_hull(vectors: &[Vec<f64>]) -> Vec<f64> {
             qr.rotate(&mut target);
             qr.solve_upper(&mut target);
             if !super::all_finite(&target) {
-                return shortest;
+                support.pop();
+                continue;
             }
             let limits = support.iter().zip(&target).enumerate().filter(|(_, (_, new))| **new <= 0.0);
             let leaving = limits.map(|(k, ((_, old), new))| (k, old / (old - new).max(f64::MIN_POSITIVE)));
@@ -43,12 +67,5 @@ pub(crate) fn shortest_in_hull(vectors: &[Vec<f64>]) -> Vec<f64> {
             let Some((k, _)) = leaving else { break };
             support.remove(k);
         }
-        let total: f64 = support.iter().map(|(_, weight)| weight).sum();
-        if total <= 0.0 {
-            break;
-        }
-        shortest.fill(0.0);
-        support.iter().for_each(|&(i, weight)| add_scaled(&mut shortest, weight / total, &vectors[i]));
     }
-    shortest
 }

@@ -8,7 +8,7 @@ mod symmetric;
 mod vector;
 
 pub(crate) use cholesky::Cholesky;
-pub(crate) use hull::shortest_in_hull;
+pub(crate) use hull::Hull;
 pub(crate) use qr::Qr;
 pub(crate) use rank::dependent_columns;
 pub(crate) use symmetric::{isolate, mirror};

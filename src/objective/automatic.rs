@@ -59,7 +59,9 @@ impl Problem for Automatic<'_> {
     fn evaluate(&mut self, point: &[f64], order: Order, evaluation: &mut Evaluation) -> Result<()> {
         self.with_scalar(|evaluator, function| -> Result<()> {
             evaluator.evaluate(function, point, order, evaluation)?;
-            evaluation.branched = order > Order::Value && evaluator.is_branched(function, point);
+            if order > Order::Value {
+                evaluation.smoothness = evaluator.smoothness(function, point);
+            }
             Ok(())
         })?;
         if self.profile.negated {

@@ -5,7 +5,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Callable, Evaluation, Order};
+use super::{Callable, Evaluation, Order, Smoothness};
 use crate::Result;
 use crate::error::ObjectiveError;
 use crate::graph::simplify;
@@ -87,10 +87,9 @@ impl Evaluator {
         }
     }
 
-    /// Whether a branch on the variables, or an escape, may hide a derivative.
     #[inline]
-    pub fn is_branched(&mut self, function: &dyn Callable, point: &[f64]) -> bool {
-        self.survey(function, point).branched
+    pub fn smoothness(&mut self, function: &dyn Callable, point: &[f64]) -> Smoothness {
+        Smoothness::of(self.survey(function, point).traits)
     }
 
     pub fn hessian_product(
@@ -195,8 +194,8 @@ impl Evaluator {
 
     fn record(&mut self, function: &dyn Callable, point: &[f64]) -> Result<Recording> {
         let recording = record(point, &mut |variables| function.recorded(variables))?;
-        let branched = recording.escaped || !recording.guards.is_empty();
-        self.survey = Some(Survey { size: Some(recording.nodes.len()), branched });
+
+        self.survey = Some(Survey { size: Some(recording.nodes.len()), traits: recording.traits() });
         Ok(recording)
     }
 

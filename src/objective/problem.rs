@@ -27,9 +27,37 @@ pub struct Evaluation {
     pub hessian: Vec<f64>,
     /// The rounding error of `value`, such as ε·Σ|termᵢ| for a sum. Solvers assume at least ε·|value|.
     pub noise: f64,
-    /// Whether a branch on the variables, or an escape to `f64`, may have hidden a derivative here.
-    /// An optimum is then checked by finite steps.
-    pub branched: bool,
+    /// How far the derivatives can be trusted around this point.
+    pub smoothness: Smoothness,
+}
+
+/// What may be irregular about a function, from the least to the most.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize,
+)]
+#[non_exhaustive]
+pub enum Smoothness {
+    /// Nothing that is known.
+    #[default]
+    Smooth,
+    /// The gradient may jump, as that of |x| does. Slow progress is then taken for a kink.
+    Piecewise,
+    /// A branch on the variables, or an escape to `f64`, may also have hidden a derivative. An optimum is then
+    /// checked by finite steps.
+    Branched,
+}
+
+impl Smoothness {
+    /// Of a function whose inputs are all variables.
+    pub(crate) fn of(traits: crate::tape::Traits) -> Self {
+        if traits.branched {
+            Self::Branched
+        } else if traits.cornered {
+            Self::Piecewise
+        } else {
+            Self::Smooth
+        }
+    }
 }
 
 impl Evaluation {
@@ -40,10 +68,10 @@ impl Evaluation {
         evaluation
     }
 
-    /// Sizes the buffers that `order` needs, without clearing them, and resets `noise` and `branched`.
+    /// Sizes the buffers that `order` needs, without clearing them, and resets `noise` and `smoothness`.
     #[inline]
     pub fn prepare(&mut self, dimension: usize, order: Order) {
-        (self.noise, self.branched) = (0.0, false);
+        (self.noise, self.smoothness) = (0.0, Smoothness::Smooth);
         if order >= Order::Gradient {
             self.gradient.resize(dimension, 0.0);
         }

@@ -183,6 +183,13 @@ impl Primitive {
         }
     }
 
+    /// Whether the value or a slope jumps inside the domain.
+    #[inline]
+    pub(crate) fn has_corner(self) -> bool {
+        use Primitive::*;
+        matches!(self, Abs | Min | Max | Select | Floor | Ceil | Round | Trunc | Rem)
+    }
+
     /// Whether an infinite argument counts as a constant, whatever its own derivatives are.
     ///
     /// A normal tail falls faster than any exponential, so a bound such as (∞ − μ) / σ contributes

@@ -4,7 +4,7 @@ use super::Loss;
 use crate::Result;
 use crate::error::Counts;
 use crate::linalg::all_finite;
-use crate::objective::{Bounds, Evaluation, Kind, Order, Problem, Profile};
+use crate::objective::{Bounds, Evaluation, Kind, Order, Problem, Profile, Smoothness};
 
 /// A point and what has been evaluated there.
 #[derive(Clone, Debug, Default)]
@@ -35,6 +35,12 @@ impl State {
     #[inline]
     pub fn gradient(&self) -> &[f64] {
         &self.evaluation.gradient
+    }
+
+    /// Whether the gradient may jump.
+    #[inline]
+    pub fn is_piecewise(&self) -> bool {
+        self.evaluation.smoothness >= Smoothness::Piecewise
     }
 
     /// The diagonal of the Hessian.

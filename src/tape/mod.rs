@@ -16,6 +16,6 @@ mod sums;
 mod sweep;
 
 pub(crate) use pin::pin;
-pub(crate) use record::{Guard, Node, Recording, Survey, record, survey};
+pub(crate) use record::{Guard, Node, Recording, Survey, Traits, record, survey};
 pub use record::{Recorded, Trace};
 pub(crate) use replay::Tape;

@@ -52,9 +52,23 @@ pub(crate) struct Recording {
     /// Whether the function took the plain value of something that depends on an input. The recording then
     /// holds at the recorded point only.
     pub escaped: bool,
+    /// Whether it applied a primitive that has a corner.
+    pub cornered: bool,
+}
+
+/// What may be irregular about a recorded function.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Traits {
+    /// Whether it may have branched on its inputs or escaped. If not, it does so nowhere.
+    pub branched: bool,
+    pub cornered: bool,
 }
 
 impl Recording {
+    pub fn traits(&self) -> Traits {
+        Traits { branched: self.escaped || !self.guards.is_empty(), cornered: self.cornered }
+    }
+
     /// Appends a node and returns its position.
     #[inline]
     pub fn push(&mut self, node: Node, value: f64) -> u32 {
@@ -120,6 +134,7 @@ impl Recorder {
             guards: Vec::new(),
             outputs: Vec::new(),
             escaped: false,
+            cornered: false,
         };
         Self { identity, recording, size: 0, capacity, compared: false, met_foreign: false }
     }
@@ -229,6 +244,7 @@ fn note<const ARITY: usize>(primitive: Primitive, operands: [Trace; ARITY], valu
         for (node, operand) in nodes.iter_mut().zip(operands) {
             *node = recorder.node_of(operand);
         }
+        recorder.recording.cornered |= primitive.has_corner();
         recorder.push(Node::Apply(primitive, nodes), value)
     });
     Trace { value, node, owner }
@@ -263,14 +279,14 @@ pub(crate) fn record(inputs: &[f64], function: &mut Traced<'_>) -> Result<Record
 pub(crate) struct Survey {
     /// The number of nodes and guards, or `None` if the function cannot be recorded.
     pub size: Option<usize>,
-    /// Whether the function may have branched on its inputs or escaped. If not, it does so nowhere.
-    pub branched: bool,
+    pub traits: Traits,
 }
 
 /// Calls `function` as [`record`] does, but keeps no node.
 pub(crate) fn survey(inputs: &[f64], function: &mut Traced<'_>) -> Survey {
     let Recorder { size, compared, met_foreign, recording, .. } = watch(inputs, function, 0);
-    Survey { size: (!met_foreign).then_some(size), branched: compared || recording.escaped || met_foreign }
+    let traits = Traits { branched: compared || recording.escaped || met_foreign, ..recording.traits() };
+    Survey { size: (!met_foreign).then_some(size), traits }
 }
 
 fn watch(inputs: &[f64], function: &mut Traced<'_>, capacity: usize) -> Recorder {

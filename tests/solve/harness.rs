@@ -1,6 +1,6 @@
 //! Problems from closures over hyper-dual numbers, to test the solvers through the `Problem` trait alone.
 
-use hessia::objective::{Bounds, Evaluation, Kind, Order, Problem, Profile};
+use hessia::objective::{Bounds, Evaluation, Kind, Order, Problem, Profile, Smoothness};
 use hessia::solve::{self, BestPoint, Cause, Solution, Solver, StepRule};
 use hessia::{Error, Result};
 use num_dual::HyperDual64;
@@ -110,7 +110,7 @@ impl Problem for Closure<'_> {
         let values = self.values(point);
         out.value = values.iter().sum();
         out.noise = f64::EPSILON * values.iter().map(|value| value.abs()).sum::<f64>();
-        out.branched = self.branched;
+        out.smoothness = if self.branched { Smoothness::Branched } else { Smoothness::Smooth };
         if order >= Order::Gradient {
             out.gradient = self.slopes(point).iter().map(|column| column.iter().sum()).collect();
         }

@@ -26,7 +26,8 @@ impl Regression<'_> {
     /// The peer has no derivatives of its own, so it gets exact ones from num-dual.
     fn exact_jacobian<const N: usize>(&self) -> DMatrix<f64> {
         let variable = |index| Number(Slopes(DualSVec64::<N>::from_re(self.point[index]).derivative(index)));
-        let residuals = models::misfit(&std::array::from_fn::<_, N, _>(variable), &self.set.name, &self.set.rows);
+        let residuals =
+            models::misfit(&std::array::from_fn::<_, N, _>(variable), &self.set.name, &self.set.rows);
         let mut jacobian = DMatrix::zeros(residuals.len(), N);
         for (mut row, Number(Slopes(residual))) in jacobian.row_iter_mut().zip(residuals) {
             row.copy_from_slice(residual.eps.unwrap_generic(Const, Const).as_slice());

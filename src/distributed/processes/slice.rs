@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::RowLocation;
 use crate::likelihood::Sums;
+use crate::objective::Smoothness;
 
 /// [`Sums`] with a range of the entries of the gradient and of the Hessian.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -15,7 +16,7 @@ pub(super) struct Slice {
     gradient: Vec<f64>,
     hessian: Vec<f64>,
     failed_row: Option<(usize, Option<Arc<str>>, Option<u64>)>,
-    branched: bool,
+    smoothness: Smoothness,
 }
 
 impl Slice {
@@ -28,7 +29,7 @@ impl Slice {
             gradient: cut(&sums.gradient),
             hessian: cut(&sums.hessian),
             failed_row: sums.failed_row.clone().map(|RowLocation { row, file, line }| (row, file, line)),
-            branched: sums.branched,
+            smoothness: sums.smoothness,
         }
     }
 
@@ -52,8 +53,8 @@ impl Slice {
     }
 
     fn into_sums(self) -> Sums {
-        let Self { value, magnitude, gradient, hessian, failed_row, branched } = self;
+        let Self { value, magnitude, gradient, hessian, failed_row, smoothness } = self;
         let failed_row = failed_row.map(|(row, file, line)| RowLocation { row, file, line });
-        Sums { value, magnitude, gradient, hessian, failed_row, branched }
+        Sums { value, magnitude, gradient, hessian, failed_row, smoothness }
     }
 }

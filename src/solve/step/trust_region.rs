@@ -59,7 +59,7 @@ pub(in crate::solve) trait Model {
 const TRIALS: usize = 60;
 
 /// Iterations without a full Newton step after which the verdict looks for a kink or an edge. A
-/// function that branches gets a fifth as many.
+/// piecewise function gets a fifth as many.
 const PATIENCE: usize = 150;
 
 #[derive(Default)]
@@ -104,7 +104,7 @@ impl<M: Model> Stepper for TrustRegion<M> {
         while decrement.is_some() && self.hold_blocked(run) {
             decrement = self.model.factor(&mut run.function, &run.state, &self.held, &mut self.full_step)?;
         }
-        let patience = if run.state.evaluation.branched { PATIENCE / 5 } else { PATIENCE };
+        let patience = if run.state.is_piecewise() { PATIENCE / 5 } else { PATIENCE };
         if self.constrained_iterations >= patience && M::ORDER == Order::Hessian {
             self.constrained_iterations = 0;
             return Ok(Some(Halt::Slow));

@@ -3,7 +3,7 @@
 use super::{Finding, Inquiry};
 use crate::Result;
 use crate::linalg::{dot, generic_entry};
-use crate::objective::Order;
+use crate::objective::{Order, Smoothness};
 
 /// Variables that are tried one by one once a step in all of them has shown a discrepancy.
 const AXES: usize = 500;
@@ -12,7 +12,7 @@ impl Inquiry<'_, '_> {
     /// The finding for a point that is a minimum if its derivatives are true.
     pub(super) fn check_branches(&mut self) -> Result<Finding> {
         let (run, n) = (&*self.run, self.run.state.point.len());
-        if !run.state.evaluation.branched {
+        if run.state.evaluation.smoothness < Smoothness::Branched {
             return Ok(Finding::Minimum { kink: false });
         }
         // Steps that raise the value by a little more than noise, so that a hidden slope stands out.

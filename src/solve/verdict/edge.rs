@@ -1,7 +1,6 @@
 //! Points at which the gradient is large but of no use.
 
 use super::ray::Ray;
-use super::survey::Survey;
 use super::{Finding, Inquiry, blame};
 use crate::Result;
 use crate::error::Cause;
@@ -14,7 +13,7 @@ impl Inquiry<'_, '_> {
     pub(super) fn examine_obstacle(&mut self, halt: &Halt, dense: bool) -> Result<Finding> {
         self.run.function.evaluate(&mut self.run.state, Order::Gradient)?;
         let slow = matches!(halt, Halt::Slow);
-        if slow && !(dense && self.run.state.evaluation.branched && self.run.trail.streak < 16) {
+        if slow && !(dense && self.run.state.is_piecewise() && self.run.trail.streak < 16) {
             if dense && self.run.trail.streak < 16 {
                 self.descend_through_kinks(100)?;
             }
@@ -23,24 +22,11 @@ impl Inquiry<'_, '_> {
         if !slow && let Some(finding) = self.examine_edge()? {
             return Ok(finding);
         }
-        let n = self.run.state.point.len();
-        let descended = dense && self.descend_through_kinks(200 * n + 200)?;
-        if descended && (!self.run.state.evaluation.branched || self.is_smooth_here()?) {
-            return Ok(Finding::Resume);
-        }
-        let finding = if dense { self.balance_gradients()? } else { None };
-        if finding.is_none() && (slow || descended) {
-            return Ok(Finding::Resume);
-        }
-        Ok(finding
-            .unwrap_or_else(|| Finding::Failure(Cause::Stalled { gradient_norm: self.run.gradient_norm() })))
-    }
-
-    /// Whether the Hessian is regular and explains the gradient, so that Newton's method can finish.
-    fn is_smooth_here(&mut self) -> Result<bool> {
-        self.run.function.raise(&mut self.run.state, Order::Hessian)?;
-        let survey = self.run.state.finite.then(|| Survey::dense(self.run, 0.0));
-        Ok(survey.is_none_or(|survey| survey.flat.is_empty() && survey.decrement <= 1e3 * self.margin))
+        Ok(match if dense { self.settle_among_kinks()? } else { None } {
+            Some(finding) => finding,
+            None if slow => Finding::Resume,
+            None => Finding::Failure(Cause::Stalled { gradient_norm: self.run.gradient_norm() }),
+        })
     }
 
     /// If a tiny move downhill in some variables leaves the domain, slides along the others, or reports them.

@@ -5,21 +5,67 @@
 //! via quasi-Newton methods, 2013). The point reached is a minimum if zero lies in the convex hull of the
 //! gradients around it; if not, the shortest vector in the hull is a direction of descent.
 
+use super::survey::Survey;
 use super::{Finding, Inquiry};
 use crate::Result;
-use crate::linalg::{difference, dot, norm, shortest_in_hull};
+use crate::linalg::{Hull, absolute_dot, difference, dot, largest, norm};
 use crate::objective::Order;
 use crate::solve::direction::bfgs::InverseHessian;
 
 /// The shortest gradient in the hull counts as zero below this share of the gradients around it.
 const BALANCE: f64 = 1e-6;
 
+/// How often descent and the gathering of gradients may take turns.
+const TURNS: usize = 50;
+
 impl Inquiry<'_, '_> {
+    /// Descends and balances until the point is a minimum or smooth, or neither helps.
+    pub(super) fn settle_among_kinks(&mut self) -> Result<Option<Finding>> {
+        let (n, mut moved) = (self.run.state.point.len(), false);
+        for _ in 0..TURNS {
+            let descended = self.descend_through_kinks(200 * n + 200)?;
+            moved |= descended;
+            if descended && (!self.run.state.is_piecewise() || self.is_smooth_here()?) {
+                break;
+            }
+            match self.balance_gradients()? {
+                Some(Finding::Resume) => moved = true,
+                None if descended => {}
+                None => break,
+                minimum => return Ok(minimum),
+            }
+        }
+        Ok(moved.then_some(Finding::Resume))
+    }
+
+    /// Whether the Hessian is regular and explains the gradient, so that Newton's method can finish.
+    fn is_smooth_here(&mut self) -> Result<bool> {
+        self.run.function.raise(&mut self.run.state, Order::Hessian)?;
+        let survey = self.run.state.finite.then(|| Survey::dense(self.run, 0.0));
+        Ok(survey.is_none_or(|survey| survey.flat.is_empty() && survey.decrement <= 1e3 * self.margin))
+    }
+
+    /// The scale of each variable. The Hessian knows nothing of kinks, but the scores of a likelihood do.
+    fn sizes(&mut self) -> Result<Vec<f64>> {
+        let (n, run) = (self.run.state.point.len(), &mut *self.run);
+        let mut sizes: Vec<f64> = (0..n).map(|j| run.trail.size(j)).collect();
+        if run.function.profile.scores {
+            let mut products = vec![0.0; n * n];
+            run.function.counts.gradients += 1;
+            run.function.problem.score_products(&run.state.point, &mut products)?;
+            let rows = run.function.profile.rows.unwrap_or(100) as f64;
+            for (size, square) in sizes.iter_mut().zip(products.iter().step_by(n + 1)) {
+                *size = Some((rows / square).sqrt()).filter(|size| size.is_normal()).unwrap_or(*size);
+            }
+        }
+        Ok(sizes)
+    }
+
     /// Descends as far as gradients and values allow, in at most `iterations`. Tells whether that gained more
     /// than noise.
     pub(super) fn descend_through_kinks(&mut self, iterations: usize) -> Result<bool> {
         let (n, origin) = (self.run.state.point.len(), self.run.state.value());
-        let sizes: Vec<f64> = (0..n).map(|j| self.run.trail.size(j)).collect();
+        let sizes = self.sizes()?;
         let mut inverse = InverseHessian::default();
         let mut direction = vec![0.0; n];
         let mut idle = 0;
@@ -27,7 +73,7 @@ impl Inquiry<'_, '_> {
             let gradient = self.run.function.projected_gradient(&self.run.state);
             if !inverse.descend(&gradient, &mut direction) {
                 direction = gradient.iter().zip(&sizes).map(|(g, size)| -g * size * size).collect();
-                let span = self.span(&direction);
+                let span = Self::distance_of(&direction, |j| sizes[j]);
                 crate::linalg::scale(&mut direction, 1e-2 * span);
             }
             for (j, change) in direction.iter_mut().enumerate() {
@@ -82,25 +128,32 @@ impl Inquiry<'_, '_> {
     }
 
     /// Gathers gradients from just across the kinks until they balance, or until they show a way down.
-    pub(super) fn balance_gradients(&mut self) -> Result<Option<Finding>> {
-        let n = self.run.state.point.len();
-        let sizes: Vec<f64> = (0..n).map(|j| self.run.trail.size(j)).collect();
-        let scaled =
-            |gradient: Vec<f64>| gradient.iter().zip(&sizes).map(|(g, size)| g * size).collect::<Vec<_>>();
-        let mut gradients = vec![scaled(self.run.function.projected_gradient(&self.run.state))];
-        for _ in 0..10 * n + 20 {
-            let unit = gradients.iter().map(|gradient| norm(gradient)).fold(f64::MIN_POSITIVE, f64::max);
-            let normalised: Vec<Vec<f64>> =
-                gradients.iter().map(|g| g.iter().map(|g| g / unit).collect()).collect();
-            let shortest = shortest_in_hull(&normalised);
+    fn balance_gradients(&mut self) -> Result<Option<Finding>> {
+        let (n, sizes) = (self.run.state.point.len(), self.sizes()?);
+        let mut gradients = vec![self.run.function.projected_gradient(&self.run.state)];
+        let (mut hull, mut steepest, widest) = (Hull::default(), vec![0.0f64; n], largest(&sizes).max(1.0));
+        for _ in 0..50 * n + 50 {
+            steepest
+                .iter_mut()
+                .zip(&gradients[gradients.len() - 1])
+                .for_each(|(most, g)| *most = most.max(g.abs()));
+            // Each slope is measured against the steepest in its own variable, which a size may belie: one that has
+            // sat on a kink at 0 seems tiny. Only slopes that are negligible over any size are let off.
+            let unit =
+                steepest.iter().zip(&sizes).map(|(g, size)| g * size).fold(f64::MIN_POSITIVE, f64::max);
+            let weights: Vec<f64> = steepest.iter().map(|g| g.recip().min(widest / unit)).collect();
+            let weighted =
+                |vector: &Vec<f64>| vector.iter().zip(&weights).map(|(g, weight)| g * weight).collect();
+            let shortest = hull.shortest(&gradients.iter().map(weighted).collect::<Vec<_>>());
             let length = norm(&shortest);
             if length <= BALANCE {
                 return Ok(Some(Finding::Minimum { kink: true }));
             }
-            let direction: Vec<f64> =
-                shortest.iter().zip(&sizes).map(|(g, size)| -g * size / length).collect();
+            let mut direction: Vec<f64> = weighted(&shortest);
+            crate::linalg::scale(&mut direction, -1.0 / length);
             // The first distance at which the slope has turned shows the far side of a kink.
-            let mut distance = 4.0 * f64::EPSILON;
+            let mut distance = 4.0 * f64::EPSILON * Self::distance_of(&direction, |j| sizes[j]);
+            let furthest = widest / largest(&direction);
             loop {
                 let slope = self.slope(&direction, distance)?;
                 let value = self.run.trial.value();
@@ -108,10 +161,10 @@ impl Inquiry<'_, '_> {
                     let ray = self.follow(&direction, distance)?;
                     return self.move_to(&direction, ray.better.map_or(distance, |(distance, _)| distance));
                 }
-                if slope.is_nan() || distance > 1.0 {
+                if slope.is_nan() || !(f64::MIN_POSITIVE..furthest).contains(&distance) {
                     return Ok(None);
                 }
-                if slope > -0.5 * length * unit {
+                if slope > -0.5 * length {
                     break;
                 }
                 distance *= 4.0;
@@ -120,7 +173,7 @@ impl Inquiry<'_, '_> {
             let held = |j: usize| self.run.function.blocks(j, self.run.state.point[j], -across[j]);
             let held: Vec<bool> = (0..n).map(held).collect();
             crate::linalg::clear_marked(&mut across, &held);
-            gradients.push(scaled(across));
+            gradients.push(across);
         }
         Ok(None)
     }
@@ -129,7 +182,10 @@ impl Inquiry<'_, '_> {
     /// curvature there explains next to none of it.
     pub(super) fn rises_by_kink(&mut self, direction: &[f64], distance: f64) -> Result<bool> {
         let slope = self.slope(direction, distance)?;
+        let rounding = 1e3 * f64::EPSILON * absolute_dot(self.run.trial.gradient(), direction);
         let further = self.slope(direction, distance * (1.0 + 1e-3))?;
-        Ok(slope * distance > 0.5 * self.margin && (further - slope).abs() <= 1e-4 * slope)
+        Ok(slope > rounding
+            && slope * distance > 0.5 * self.margin
+            && (further - slope).abs() <= 1e-4 * slope)
     }
 }

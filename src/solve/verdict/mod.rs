@@ -128,8 +128,13 @@ impl Inquiry<'_, '_> {
         {
             return Ok(finding);
         }
-        if let Some(finding) = self.follow_drift(&survey, halt)? {
-            return Ok(finding);
+        match self.follow_drift(&survey, halt)? {
+            // Among kinks some line always gains a little, and Newton's method nothing.
+            Some(Finding::Resume) if dense && !self.stationary && self.run.state.is_piecewise() => {
+                return self.examine_obstacle(&Halt::Slow, dense);
+            }
+            Some(finding) => return Ok(finding),
+            None => {}
         }
         if matches!(halt, Halt::Slow) {
             return self.examine_obstacle(halt, dense);

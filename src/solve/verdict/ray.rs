@@ -78,7 +78,7 @@ impl Inquiry<'_, '_> {
     }
 
     /// The distance at which some variable has moved by its `size`.
-    fn distance_of(direction: &[f64], size: impl Fn(usize) -> f64) -> f64 {
+    pub(super) fn distance_of(direction: &[f64], size: impl Fn(usize) -> f64) -> f64 {
         direction.iter().enumerate().map(|(j, d)| size(j) / d.abs()).fold(f64::INFINITY, f64::min)
     }
 

@@ -219,3 +219,26 @@ fn a_fit_to_ten_digits_is_not_taken_for_an_exact_one() {
     let fit = normal::model().formula("y ~ x").fit(&table(&[("y", &y), ("x", &x)])).unwrap();
     assert_close(fit.parameter("sigma").unwrap().estimate / 1e-9, 2.8f64.sqrt(), 1e-5);
 }
+
+/// With a coefficient for each group, the best locations are the groups' medians. Counts tie, so that many rows
+/// meet at each kink, and some slopes are 0 from the start.
+#[test]
+fn a_median_regression_with_ties_finds_each_median() {
+    #[likelihood]
+    fn laplace<D: Real>(#[data] y: D, mu: D, #[positive] spread: D) -> D {
+        -(2.0 * spread).ln() - (y - mu).abs() / spread
+    }
+    for (seed, groups) in (0..12).map(|seed| (seed, 2 + seed as usize)) {
+        let draws = uniforms(11 * groups, seed).into_iter().enumerate();
+        let y: Vec<f64> = draws.map(|(row, u)| (u * u * (3 + row / 11 % 3) as f64).floor()).collect();
+        let group: Vec<f64> = (0..y.len()).map(|row| (row / 11) as f64).collect();
+        let deviations = |rows: &[f64]| {
+            rows.iter()
+                .map(|centre| rows.iter().map(|y| (y - centre).abs()).sum())
+                .fold(f64::INFINITY, f64::min)
+        };
+        let (rows, least) = (y.len() as f64, y.chunks(11).map(deviations).sum::<f64>());
+        let fit = laplace::model().formula("y ~ factor(g)").fit(&table(&[("y", &y), ("g", &group)])).unwrap();
+        assert_close(fit.log_likelihood(), -rows * ((2.0 * least / rows).ln() + 1.0), 1e-8);
+    }
+}

@@ -185,3 +185,34 @@ fn a_point_outside_the_domain_is_an_error() {
         assert_fails(padded::with(Case::Root).gradient(&x), &["the value is not defined"]);
     }
 }
+
+/// At 0 the squared error falls by 2·|target| per unit, so the penalty of 1 holds the smaller targets there.
+#[test]
+fn kinks_made_by_abs_are_reached_and_reported() -> hessia::Result<()> {
+    #[objective]
+    fn lasso<D: Real>(x: &[D], targets: &[f64]) -> D {
+        x.iter().zip(targets).map(|(&x, target)| (x - target).powi(2) + x.abs()).sum()
+    }
+    for n in [2, 3, 12, 25] {
+        let targets: Vec<f64> = (0..n).map(|j| f64::from(j).sin() + 0.1).collect();
+        let best = lasso::with(&targets).minimize(&vec![0.7; targets.len()])?;
+        assert!(best.kink);
+        for (found, target) in best.point.iter().zip(&targets) {
+            assert!((found - (target.abs() - 0.5).max(0.0).copysign(*target)).abs() < 1e-5, "{best}");
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn a_level_valley_is_no_kink() -> hessia::Result<()> {
+    #[objective]
+    fn shortfall<D: Real>(x: &[D]) -> D {
+        (x.iter().sum::<D>() - 1.0).powi(2)
+    }
+    for n in [3, 9, 60] {
+        let best = shortfall::with().minimize(&vec![0.0; n])?;
+        assert!(best.value < 1e-20 && !best.kink, "{best}");
+    }
+    Ok(())
+}

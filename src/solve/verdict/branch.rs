@@ -11,30 +11,44 @@ const AXES: usize = 500;
 impl Inquiry<'_, '_> {
     /// The finding for a point that is a minimum if its derivatives are true.
     pub(super) fn check_branches(&mut self) -> Result<Finding> {
-        let (run, n) = (&*self.run, self.run.state.point.len());
-        if run.state.evaluation.smoothness < Smoothness::Branched {
+        if self.run.state.evaluation.smoothness < Smoothness::Branched {
             return Ok(Finding::Minimum { kink: false });
         }
-        // Steps that raise the value by a little more than noise, so that a hidden slope stands out.
-        let rise = 100.0 * self.margin;
-        let mut steps: Vec<f64> = (0..n).map(|j| 1e-6 * run.trail.size(j)).collect();
+        let (_, generic) = self.probes();
+        if self.is_smooth(&generic, 1.0)? && self.is_smooth(&generic, -1.0)? {
+            return Ok(Finding::Minimum { kink: false });
+        }
+
+        Ok(self.hidden_descent()?.unwrap_or(Finding::Minimum { kink: true }))
+    }
+
+    /// Follows each variable, and all together, by values alone, if a derivative may be hidden.
+    pub(super) fn hidden_descent(&mut self) -> Result<Option<Finding>> {
+        if self.run.state.evaluation.smoothness < Smoothness::Branched {
+            return Ok(None);
+        }
+        let (steps, generic) = self.probes();
+        let n = steps.len();
+        for direction in (0..n.min(AXES)).map(|j| super::axis(n, j, steps[j])).chain([generic]) {
+            if let Some(finding) = self.follow_line(&direction, 1.0)? {
+                return Ok(Some(finding));
+            }
+        }
+        Ok(None)
+    }
+
+    /// A step in each variable that raises the value by a little more than noise, so that a hidden slope stands
+    /// out; and a mixture of them.
+    fn probes(&self) -> (Vec<f64>, Vec<f64>) {
+        let (run, rise) = (&*self.run, 100.0 * self.margin);
+        let mut steps: Vec<f64> = (0..run.state.point.len()).map(|j| 1e-6 * run.trail.size(j)).collect();
         if run.state.order == Order::Hessian {
             for (step, curvature) in steps.iter_mut().zip(run.state.curvatures()).filter(|(_, h)| *h > 0.0) {
                 *step = (rise / curvature).sqrt().clamp(1e-3 * *step, 1e4 * *step);
             }
         }
-        let generic: Vec<f64> =
-            steps.iter().enumerate().map(|(j, step)| step * generic_entry(j, 0)).collect();
-        if self.is_smooth(&generic, 1.0)? && self.is_smooth(&generic, -1.0)? {
-            return Ok(Finding::Minimum { kink: false });
-        }
-
-        for direction in (0..n.min(AXES)).map(|j| super::axis(n, j, steps[j])).chain([generic]) {
-            if let Some(finding) = self.follow_line(&direction, 1.0)? {
-                return Ok(finding);
-            }
-        }
-        Ok(Finding::Minimum { kink: true })
+        let generic = steps.iter().enumerate().map(|(j, step)| step * generic_entry(j, 0)).collect();
+        (steps, generic)
     }
 
     /// Whether the change in value over a step agrees with the slopes at its ends. Across a kink or a hidden

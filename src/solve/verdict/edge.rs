@@ -13,7 +13,7 @@ impl Inquiry<'_, '_> {
     pub(super) fn examine_obstacle(&mut self, halt: &Halt, dense: bool) -> Result<Finding> {
         self.run.function.evaluate(&mut self.run.state, Order::Gradient)?;
         let slow = matches!(halt, Halt::Slow);
-        if slow && !(dense && self.run.state.is_piecewise() && self.run.trail.streak < 16) {
+        if slow && !(dense && self.run.state.is_piecewise()) {
             if dense && self.run.trail.streak < 16 {
                 self.descend_through_kinks(100)?;
             }

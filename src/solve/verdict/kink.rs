@@ -8,12 +8,15 @@
 use super::survey::Survey;
 use super::{Finding, Inquiry};
 use crate::Result;
-use crate::linalg::{Hull, absolute_dot, difference, dot, largest, norm};
+use crate::linalg::{Hull, absolute_dot, difference, dot, generic_entry, largest, norm};
 use crate::objective::Order;
 use crate::solve::direction::bfgs::InverseHessian;
 
 /// The shortest gradient in the hull counts as zero below this share of the gradients around it.
 const BALANCE: f64 = 1e-6;
+
+/// Unless it is below this share, a few more gradients are gathered in case it points along a narrow valley.
+const EXACT_BALANCE: f64 = 1e-12;
 
 /// How often descent and the gathering of gradients may take turns.
 const TURNS: usize = 50;
@@ -21,14 +24,16 @@ const TURNS: usize = 50;
 impl Inquiry<'_, '_> {
     /// Descends and balances until the point is a minimum or smooth, or neither helps.
     pub(super) fn settle_among_kinks(&mut self) -> Result<Option<Finding>> {
-        let (n, mut moved) = (self.run.state.point.len(), false);
+        let (iterations, mut moved) = (200 * self.run.state.point.len() + 200, false);
         for _ in 0..TURNS {
-            let descended = self.descend_through_kinks(200 * n + 200)?;
+            let descended = self.descend_through_kinks(iterations)?;
             moved |= descended;
             if descended && (!self.run.state.is_piecewise() || self.is_smooth_here()?) {
                 break;
             }
             match self.balance_gradients()? {
+                // Gradients also balance in a valley that is narrow enough, and BFGS finds its way along that.
+                _ if self.run.state.is_piecewise() && self.descend_from_beside(iterations)? => moved = true,
                 Some(Finding::Resume) => moved = true,
                 None if descended => {}
                 None => break,
@@ -36,6 +41,21 @@ impl Inquiry<'_, '_> {
             }
         }
         Ok(moved.then_some(Finding::Resume))
+    }
+
+    /// The finding for a point that seems to be a minimum on a kink.
+    pub(super) fn confirm_kink(&mut self) -> Result<Finding> {
+        if let Some(finding) = self.plateau_beyond()? {
+            return Ok(finding);
+        }
+        if self.run.state.is_piecewise() || self.run.function.is_likelihood() {
+            return Ok(self.hidden_descent()?.unwrap_or(Finding::Minimum { kink: true }));
+        }
+        // A norm has a kink with no branch. Along a level valley only rounding errors look like one.
+        let generic: Vec<f64> =
+            self.sizes()?.iter().enumerate().map(|(j, size)| size * generic_entry(j, 0)).collect();
+        let (near, far) = (self.slope(&generic, 1e-9)?, self.slope(&generic, 2e-9)?);
+        Ok(Finding::Minimum { kink: far.is_nan() || far < 1.5 * near })
     }
 
     /// Whether the Hessian is regular and explains the gradient, so that Newton's method can finish.
@@ -105,6 +125,21 @@ impl Inquiry<'_, '_> {
         Ok(self.run.state.value() < origin - self.margin)
     }
 
+    /// The same from a point nearby, since on a kink itself the first search may find no step at all.
+    fn descend_from_beside(&mut self, iterations: usize) -> Result<bool> {
+        let (origin, sizes) = (self.run.state.clone(), self.sizes()?);
+        let aside: Vec<f64> = sizes.iter().enumerate().map(|(j, size)| size * generic_entry(j, 0)).collect();
+        if self.sample(&aside, 1e-4, Order::Gradient)?.is_finite() {
+            std::mem::swap(&mut self.run.state, &mut self.run.trial);
+            self.descend_through_kinks(iterations)?;
+        }
+        let descended = self.run.state.value() < origin.value() - self.margin;
+        if !descended {
+            self.run.state = origin;
+        }
+        Ok(descended)
+    }
+
     /// Bisection and doubling for a step of sufficient decrease beyond which the slope has flattened. Leaves
     /// it in the trial point.
     fn weak_wolfe(&mut self, direction: &[f64]) -> Result<bool> {
@@ -132,7 +167,8 @@ impl Inquiry<'_, '_> {
         let (n, sizes) = (self.run.state.point.len(), self.sizes()?);
         let mut gradients = vec![self.run.function.projected_gradient(&self.run.state)];
         let (mut hull, mut steepest, widest) = (Hull::default(), vec![0.0f64; n], largest(&sizes).max(1.0));
-        for _ in 0..50 * n + 50 {
+        let mut balanced = 0;
+        'gather: for _ in 0..50 * n + 50 {
             steepest
                 .iter_mut()
                 .zip(&gradients[gradients.len() - 1])
@@ -146,8 +182,9 @@ impl Inquiry<'_, '_> {
                 |vector: &Vec<f64>| vector.iter().zip(&weights).map(|(g, weight)| g * weight).collect();
             let shortest = hull.shortest(&gradients.iter().map(weighted).collect::<Vec<_>>());
             let length = norm(&shortest);
-            if length <= BALANCE {
-                return Ok(Some(Finding::Minimum { kink: true }));
+            balanced += usize::from(length <= BALANCE);
+            if length <= EXACT_BALANCE || balanced > 2 * n + 10 {
+                break;
             }
             let mut direction: Vec<f64> = weighted(&shortest);
             crate::linalg::scale(&mut direction, -1.0 / length);
@@ -162,10 +199,14 @@ impl Inquiry<'_, '_> {
                     return self.move_to(&direction, ray.better.map_or(distance, |(distance, _)| distance));
                 }
                 if slope.is_nan() || !(f64::MIN_POSITIVE..furthest).contains(&distance) {
-                    return Ok(None);
+                    break 'gather;
                 }
                 if slope > -0.5 * length {
                     break;
+                }
+                // A value that rises where the slope falls has jumped, or lost a derivative.
+                if value > self.run.state.value() + 10.0 * self.margin {
+                    return Ok(None);
                 }
                 distance *= 4.0;
             }
@@ -175,7 +216,7 @@ impl Inquiry<'_, '_> {
             crate::linalg::clear_marked(&mut across, &held);
             gradients.push(across);
         }
-        Ok(None)
+        Ok((balanced > 0).then_some(Finding::Minimum { kink: true }))
     }
 
     /// Whether the rise at `distance` along a flat direction comes from a jump in the slope: then the

@@ -71,10 +71,14 @@ pub(super) fn examine(run: &mut Run, halt: &Halt, dense: bool) -> Result<(Findin
         .function
         .raise(&mut inquiry.run.state, if dense { Order::Hessian } else { Order::Gradient })?;
     inquiry.margin = inquiry.measure_margin(&inquiry.run.state.clone())?;
-    let finding = match inquiry.explore(halt, dense)? {
-        kink @ Finding::Minimum { kink: true } => inquiry.plateau_beyond()?.unwrap_or(kink),
-        finding => finding,
-    };
+    let mut finding = inquiry.explore(halt, dense)?;
+    // Among kinks some line always gains a little, and Newton's method nothing.
+    if matches!(finding, Finding::Resume) && dense && inquiry.run.state.is_piecewise() {
+        finding = inquiry.examine_obstacle(&Halt::Slow, dense)?;
+    }
+    if matches!(finding, Finding::Minimum { kink: true }) {
+        finding = inquiry.confirm_kink()?;
+    }
     Ok((finding, inquiry.no_improvement()))
 }
 
@@ -128,13 +132,8 @@ impl Inquiry<'_, '_> {
         {
             return Ok(finding);
         }
-        match self.follow_drift(&survey, halt)? {
-            // Among kinks some line always gains a little, and Newton's method nothing.
-            Some(Finding::Resume) if dense && !self.stationary && self.run.state.is_piecewise() => {
-                return self.examine_obstacle(&Halt::Slow, dense);
-            }
-            Some(finding) => return Ok(finding),
-            None => {}
+        if let Some(finding) = self.follow_drift(&survey, halt)? {
+            return Ok(finding);
         }
         if matches!(halt, Halt::Slow) {
             return self.examine_obstacle(halt, dense);

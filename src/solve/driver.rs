@@ -61,6 +61,8 @@ pub(super) struct Run<'a> {
     /// Set once the solver has finished and the verdict takes steps of its own: the evaluations until then,
     /// and the steps since.
     pub verifying: Option<(usize, usize)>,
+    /// The steps that the verdict has taken among kinks.
+    pub kink_steps: usize,
 }
 
 /// Steps that the verdict may take to confirm or reach a minimum.
@@ -117,6 +119,7 @@ impl<'a> Run<'a> {
             default_limit,
             patience: usize::MAX,
             verifying,
+            kink_steps: 0,
         };
         run.notify()?;
         Ok(run)

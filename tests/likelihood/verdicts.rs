@@ -242,3 +242,16 @@ fn a_median_regression_with_ties_finds_each_median() {
         assert_close(fit.log_likelihood(), -rows * ((2.0 * least / rows).ln() + 1.0), 1e-8);
     }
 }
+
+/// With its lower end on the tied zeros and a large shape, the density there has no limit.
+#[test]
+fn a_spike_at_the_edge_of_the_support_is_no_optimum() {
+    for seed in 0..6 {
+        let y: Vec<f64> = uniforms(60, seed)
+            .iter()
+            .map(|&u| if u < 0.6 { 0.0 } else { (250.0 * (u - 0.6)).ceil() })
+            .collect();
+        let outcome = hessia::families::gev::model().fit(&table(&[("y", &y)]));
+        assert!(outcome.is_err(), "{outcome:?}");
+    }
+}

@@ -6,8 +6,9 @@
 //! gradients around it; if not, the shortest vector in the hull is a direction of descent.
 
 use super::survey::Survey;
-use super::{Finding, Inquiry};
+use super::{Finding, Inquiry, blame};
 use crate::Result;
+use crate::error::Cause;
 use crate::linalg::{Hull, absolute_dot, difference, dot, generic_entry, largest, norm};
 use crate::objective::Order;
 use crate::solve::direction::bfgs::InverseHessian;
@@ -18,6 +19,12 @@ const BALANCE: f64 = 1e-6;
 /// Unless it is below this share, a few more gradients are gathered in case it points along a narrow valley.
 const EXACT_BALANCE: f64 = 1e-12;
 
+/// A share of the variables' sizes that is well beyond rounding, and within any curvature.
+const BESIDE: f64 = 1e-9;
+
+/// The steps of BFGS that a whole run may take among kinks, for each variable.
+const STEPS: usize = 1000;
+
 /// How often descent and the gathering of gradients may take turns.
 const TURNS: usize = 50;
 
@@ -26,6 +33,9 @@ impl Inquiry<'_, '_> {
     pub(super) fn settle_among_kinks(&mut self) -> Result<Option<Finding>> {
         let (iterations, mut moved) = (200 * self.run.state.point.len() + 200, false);
         for _ in 0..TURNS {
+            if self.run.kink_steps > STEPS * (self.run.state.point.len() + 1) {
+                break;
+            }
             let descended = self.descend_through_kinks(iterations)?;
             moved |= descended;
             if descended && (!self.run.state.is_piecewise() || self.is_smooth_here()?) {
@@ -48,13 +58,19 @@ impl Inquiry<'_, '_> {
         if let Some(finding) = self.plateau_beyond()? {
             return Ok(finding);
         }
-        if self.run.state.is_piecewise() || self.run.function.is_likelihood() {
+        let (n, likelihood) = (self.run.state.point.len(), self.run.function.is_likelihood());
+        let generic: Vec<f64> = (0..n).map(|j| self.run.trail.size(j) * generic_entry(j, 0)).collect();
+        let (near, far) = (self.slope(&generic, BESIDE)?, self.slope(&generic, 2.0 * BESIDE)?);
+        // A density that soars at the edge of its support peaks where rounding takes over.
+        if likelihood && (near + self.slope(&generic, -BESIDE)?).is_nan() {
+            let names = blame::names(self.run, [&generic[..]], &[]);
+            return Ok(Finding::Failure(Cause::EdgeOfDomain { names }));
+        }
+        if self.run.state.is_piecewise() || likelihood {
             return Ok(self.hidden_descent()?.unwrap_or(Finding::Minimum { kink: true }));
         }
         // A norm has a kink with no branch. Along a level valley only rounding errors look like one.
-        let generic: Vec<f64> =
-            self.sizes()?.iter().enumerate().map(|(j, size)| size * generic_entry(j, 0)).collect();
-        let (near, far) = (self.slope(&generic, 1e-9)?, self.slope(&generic, 2e-9)?);
+
         Ok(Finding::Minimum { kink: far.is_nan() || far < 1.5 * near })
     }
 
@@ -90,6 +106,7 @@ impl Inquiry<'_, '_> {
         let mut direction = vec![0.0; n];
         let mut idle = 0;
         for _ in 0..iterations {
+            self.run.kink_steps += 1;
             let gradient = self.run.function.projected_gradient(&self.run.state);
             if !inverse.descend(&gradient, &mut direction) {
                 direction = gradient.iter().zip(&sizes).map(|(g, size)| -g * size * size).collect();

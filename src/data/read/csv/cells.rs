@@ -48,17 +48,19 @@ impl<'b> ChunkCells<'b> {
     }
 
     #[inline]
-    pub fn push(&mut self, field: Field<'b>, reading: Reading, notation: &Notation) {
+    pub fn extend(&mut self, fields: impl Iterator<Item = Field<'b>>, reading: Reading, notation: &Notation) {
         match reading {
             Reading::Numbers => {
-                let value = notation.value(field.bytes);
-                if value.is_none() {
-                    self.misfit.get_or_insert((self.numbers.len(), field));
-                }
-                self.numbers.push(value.unwrap_or(f64::NAN));
+                let first = self.numbers.len();
+                self.numbers.extend(fields.enumerate().map(|(index, field)| {
+                    notation.value(field.bytes).unwrap_or_else(|| {
+                        self.misfit.get_or_insert((first + index, field));
+                        f64::NAN
+                    })
+                }));
             }
-            Reading::Identifiers => self.stored.push(field),
-            _ => {
+            Reading::Identifiers => fields.for_each(|field| self.stored.push(field)),
+            _ => self.codes.extend(fields.map(|field| {
                 let next = self.distinct.len() as u32;
                 let code = match packed(field) {
                     Some(key) => *self.code_of_short_field.entry(key).or_insert(next),
@@ -67,8 +69,8 @@ impl<'b> ChunkCells<'b> {
                 if code == next {
                     self.distinct.push(field);
                 }
-                self.codes.push(code);
-            }
+                code
+            })),
         }
     }
 }

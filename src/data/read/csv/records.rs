@@ -58,17 +58,23 @@ impl<'b> Records<'b> {
     #[inline]
     pub fn read(&mut self, fields: &mut Vec<Field<'b>>) -> Located<Option<u64>> {
         fields.clear();
+        self.append(fields)
+    }
+
+    /// The same after the fields that are there.
+    #[inline]
+    pub fn append(&mut self, fields: &mut Vec<Field<'b>>) -> Located<Option<u64>> {
         if self.position >= self.bytes.len() {
             return Ok(None);
         }
-        let first_line = self.line;
+        let (first_line, most) = (self.line, fields.len() + MAX_FIELDS);
         loop {
             self.skip_padding();
             fields.push(if self.peek() == Some(b'"') { self.quoted()? } else { self.bare() });
             let end = self.peek();
             self.position += usize::from(end.is_some());
             match end {
-                Some(byte) if byte == self.separator && fields.len() < MAX_FIELDS => continue,
+                Some(byte) if byte == self.separator && fields.len() < most => continue,
                 Some(byte) if byte == self.separator => {
                     return Err((first_line, FileProblem::TooManyFields { limit: MAX_FIELDS }));
                 }

@@ -9,7 +9,7 @@ use super::{
     chunks::Chunk,
     header::Layout,
     notation::Notation,
-    records::{Located, Records},
+    records::{Field, Located, Records},
 };
 use crate::{
     data::{
@@ -18,6 +18,9 @@ use crate::{
     },
     error::{FileProblem, Result},
 };
+
+/// So many fields stay in the nearest cache.
+const BATCH_FIELDS: usize = 512;
 
 /// A column to read.
 #[derive(Clone, Debug)]
@@ -51,11 +54,15 @@ impl<'b> Rows<ChunkCells<'b>> {
             .iter_mut()
             .zip(choices)
             .for_each(|(cells, choice)| cells.reserve(most_rows, choice.reading));
-        let (mut fields, mut last) = (Vec::with_capacity(expected), None);
-        while let Some(line) = records.read(&mut fields)? {
+        let (mut batch, mut last) = (Vec::with_capacity(BATCH_FIELDS + expected), None);
+        loop {
+            let start = batch.len();
+            let Some(line) = records.append(&mut batch)? else { break };
+            let fields = &batch[start..];
             let Some(label) =
                 fields.iter().find(|field| !field.bytes.is_empty() || expected == 1 && field.quoted)
             else {
+                batch.truncate(start);
                 continue;
             };
             if fields.len() != expected {
@@ -64,11 +71,12 @@ impl<'b> Rows<ChunkCells<'b>> {
             if last.replace((line, *label)).is_none_or(|(previous, _)| line != previous + 1) {
                 rows.jumps.push((rows.count, line));
             }
-            for (cells, choice) in rows.columns.iter_mut().zip(choices) {
-                cells.push(fields[choice.field], choice.reading, &layout.notation);
-            }
             rows.count += 1;
+            if batch.len() >= BATCH_FIELDS {
+                rows.take(&mut batch, layout, choices);
+            }
         }
+        rows.take(&mut batch, layout, choices);
         match last {
             Some((line, label))
                 if chunk.may_end_in_totals && rows.count > 1 && is_totals(label.bytes, &chunk.bytes) =>
@@ -77,6 +85,15 @@ impl<'b> Rows<ChunkCells<'b>> {
             }
             _ => Ok(rows),
         }
+    }
+
+    /// Empties a `batch` of whole rows column by column, so that like fields follow each other.
+    fn take(&mut self, batch: &mut Vec<Field<'b>>, layout: &Layout, choices: &[Choice]) {
+        for (cells, choice) in self.columns.iter_mut().zip(choices) {
+            let fields = batch.chunks_exact(layout.names.len()).map(|row| row[choice.field]);
+            cells.extend(fields, choice.reading, &layout.notation);
+        }
+        batch.clear();
     }
 }
 

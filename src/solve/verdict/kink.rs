@@ -70,7 +70,6 @@ impl Inquiry<'_, '_> {
             return Ok(self.hidden_descent()?.unwrap_or(Finding::Minimum { kink: true }));
         }
         // A norm has a kink with no branch. Along a level valley only rounding errors look like one.
-
         Ok(Finding::Minimum { kink: far.is_nan() || far < 1.5 * near })
     }
 

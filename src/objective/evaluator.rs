@@ -194,7 +194,6 @@ impl Evaluator {
 
     fn record(&mut self, function: &dyn Callable, point: &[f64]) -> Result<Recording> {
         let recording = record(point, &mut |variables| function.recorded(variables))?;
-
         self.survey = Some(Survey { size: Some(recording.nodes.len()), traits: recording.traits() });
         Ok(recording)
     }

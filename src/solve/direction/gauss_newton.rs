@@ -151,8 +151,8 @@ impl<const POLISH: bool> Model for GaussNewton<POLISH> {
     /// Refits the linear variables, or else adds geodesic acceleration (Transtrum and Sethna 2012), which follows a
     /// curved valley. The residuals' second derivative along the step is read from the trial point, so it costs
     /// nothing while steps go well.
-    fn bend(&mut self, loss: Loss, (at, trial): (&State, &State), predicted: f64, step: &mut [f64]) -> bool {
-        if self.refit_linear(loss, (at, trial), at.value() - 0.75 * predicted, step) {
+    fn bend(&mut self, loss: Loss, (at, trial): (&State, &State), wanted: f64, step: &mut [f64]) -> bool {
+        if self.refit_linear(loss, (at, trial), wanted, step) {
             return true;
         }
         let (m, n) = (at.residuals.len(), step.len());

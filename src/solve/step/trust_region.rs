@@ -30,8 +30,8 @@ pub(in crate::solve) trait Model {
     fn constrained_step(&mut self, radius: f64, step: &mut [f64]);
 
     /// Bends a `step` that went badly, by what its `trial` point has shown of the curvature. Tells whether it
-    /// did.
-    fn bend(&mut self, _loss: Loss, _from_to: (&State, &State), _predicted: f64, _step: &mut [f64]) -> bool {
+    /// did. A good step would have brought the value down to `wanted`.
+    fn bend(&mut self, _loss: Loss, _from_to: (&State, &State), _wanted: f64, _step: &mut [f64]) -> bool {
         false
     }
 
@@ -54,6 +54,9 @@ pub(in crate::solve) trait Model {
     /// under `negligible`.
     fn flat_direction(&self, run: &Run, held: &[bool], negligible: f64) -> Option<Vec<f64>>;
 }
+
+/// The share of the predicted decrease that makes a step good.
+const GOOD: f64 = 0.75;
 
 /// Trials in one iteration. Each shrinks the radius at least by half.
 const TRIALS: usize = 60;
@@ -152,7 +155,7 @@ impl<M: Model> TrustRegion<M> {
                 break;
             }
             let mut actual = if unmoved { predicted } else { decrease(run, &self.step, predicted) };
-            if actual < 0.75 * predicted
+            if actual < GOOD * predicted
                 && let Some(better) = self.try_bent(run, predicted, actual)?
             {
                 (actual, full) = (better, None);
@@ -160,7 +163,7 @@ impl<M: Model> TrustRegion<M> {
             let ratio = actual / predicted;
             radius = if (ratio - 1.0).abs() <= 1e-3 {
                 radius.min(8.0 * length).max(4.0 * length)
-            } else if ratio >= 0.75 {
+            } else if ratio >= GOOD {
                 radius.min(4.0 * length).max(2.0 * length)
             } else if ratio >= 0.25 {
                 radius.min(2.0 * length)
@@ -188,9 +191,10 @@ impl<M: Model> TrustRegion<M> {
     /// Tries the bent step, and keeps it as the trial point if its decrease is better than `actual`.
     #[inline]
     fn try_bent(&mut self, run: &mut Run, predicted: f64, actual: f64) -> Result<Option<f64>> {
+        let wanted = run.state.value() - GOOD * predicted;
         let measurable = run.trial.finite && predicted > 1e3 * run.state.noise;
         if !(measurable
-            && self.model.bend(run.function.loss, (&run.state, &run.trial), predicted, &mut self.step))
+            && self.model.bend(run.function.loss, (&run.state, &run.trial), wanted, &mut self.step))
         {
             return Ok(None);
         }

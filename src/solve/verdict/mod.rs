@@ -5,6 +5,7 @@
 
 mod blame;
 mod branch;
+mod descent;
 mod edge;
 mod exact_fit;
 mod kink;
